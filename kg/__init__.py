@@ -1,0 +1,20 @@
+"""Check an ontology's triples against text, and map its concepts to the terms that the text uses."""
+
+from typing import TYPE_CHECKING
+
+from kg.errors import KgError
+
+if TYPE_CHECKING:
+    from kg.workspace import Workspace
+
+__all__ = ["KgError", "Workspace", "__version__"]
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> object:
+    # Workspace brings Polars with it, which `kg --help` must not wait for.
+    if name == "Workspace":
+        from kg.workspace import Workspace
+
+        return Workspace
+    raise AttributeError(f"module 'kg' has no attribute {name!r}")

@@ -1,0 +1,5 @@
+"""Finding what the ontology lacks."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Checking the graph, and writing it out for other tools."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Bringing sources in, and taking them out."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Copying the graph to Neo4j."""
+
+import typer
+
+app = typer.Typer()

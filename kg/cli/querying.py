@@ -1,0 +1,5 @@
+"""Reading the graph with Cypher and SPARQL."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Serving the graph to browsers and Cypher tools."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Scoring triples, and showing the verdicts and their evidence."""
+
+import typer
+
+app = typer.Typer()

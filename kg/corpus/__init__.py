@@ -1,0 +1,1 @@
+"""Text in; counts, parses and concordances out."""

@@ -1,0 +1,56 @@
+"""What the log of people's judgments means for the graph.
+
+Stores keep the verdict that the scores gave. These functions lay people's decisions over it, so
+withdrawing a judgment brings the score's verdict back.
+"""
+
+import polars as pl
+
+from kg.model import RELATED, edge_id
+
+
+def standing(log: pl.DataFrame) -> pl.DataFrame:
+    """Each rater's latest entry for each edge, without the withdrawn ones."""
+    latest = log.sort("time", maintain_order=True).unique(["edge", "rater"], keep="last", maintain_order=True)
+    return latest.drop_nulls("value")
+
+
+def majorities(log: pl.DataFrame) -> pl.DataFrame:
+    """`edge` and `judgment`, for the edges on which more than half of the raters agree."""
+    return (
+        standing(log)
+        .group_by("edge", judgment="value")
+        .len()
+        .filter(2 * pl.col("len") > pl.col("len").sum().over("edge"))
+        .drop("len")
+    )
+
+
+def judged_triples(triples: pl.DataFrame, log: pl.DataFrame) -> pl.DataFrame:
+    """Add `judgment`, and let a majority for 2 or 0 decide `valid`, `status` and `reason`."""
+
+    def decided(column: str, accepted: object, rejected: object) -> pl.Expr:
+        judgment = pl.col("judgment")
+        return (
+            pl.when(judgment == 2).then(pl.lit(accepted)).when(judgment == 0).then(pl.lit(rejected))
+        ).otherwise(pl.col(column))
+
+    return triples.join(
+        majorities(log), left_on="id", right_on="edge", how="left", maintain_order="left"
+    ).with_columns(
+        valid=decided("valid", True, False),
+        status=decided("status", "valid", "invalid"),
+        reason=decided("reason", "judged correct", "judged incorrect"),
+    )
+
+
+def judged_related(related: pl.DataFrame, log: pl.DataFrame) -> pl.DataFrame:
+    """Add `judgment` to a `related` table."""
+    votes = majorities(log.filter(pl.col("relation") == RELATED))
+    if votes.is_empty():
+        return related.with_columns(judgment=pl.lit(None, pl.Int64))
+    return (
+        related.with_columns(edge=edge_id(pl.col("seed_id"), pl.lit(RELATED), pl.col("term_id")))
+        .join(votes, on="edge", how="left", maintain_order="left")
+        .drop("edge")
+    )

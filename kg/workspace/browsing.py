@@ -1,0 +1,7 @@
+"""The views behind the review page."""
+
+from kg.workspace.base import WorkspaceBase
+
+
+class Browsing(WorkspaceBase):
+    pass

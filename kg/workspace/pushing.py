@@ -1,0 +1,7 @@
+"""Copying the graph to Neo4j."""
+
+from kg.workspace.base import WorkspaceBase
+
+
+class Pushing(WorkspaceBase):
+    pass

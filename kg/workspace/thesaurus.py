@@ -1,0 +1,7 @@
+"""Mapping seeds to the terms that the corpus uses."""
+
+from kg.workspace.base import WorkspaceBase
+
+
+class Thesaurus(WorkspaceBase):
+    pass

@@ -1,0 +1,1 @@
+"""Files in, tables out. Nothing here touches a workspace or the network."""

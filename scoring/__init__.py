@@ -1,0 +1,1 @@
+"""Counts in, measure values and verdicts out."""
