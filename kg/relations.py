@@ -1,0 +1,69 @@
+"""The five relations, and the other names that files give them."""
+
+import re
+from functools import cache
+
+from kg.model import name_of
+
+# For each relation: the names that read the same way, then those that read object first.
+_ALIASES = {
+    "is_a": (
+        "a, an, type, type of, kind of, instance of, subclass of, sub class of, subtype of, "
+        "subcategory of, hyponym of, hypernym, has hypernym, instance hypernym, broader, broader term, "
+        "narrower than, "
+        "broader transitive, broader generic, broad match, bt, isa, é um, é uma, hipónimo de, hipônimo de",
+        "hypernym of, hyponym, instance hyponym, narrower, narrower term, narrower transitive, "
+        "narrower generic, narrow match, nt, superclass of, super class of, has subclass, has instance, "
+        "broader than, has hyponym, hiperónimo de, hiperônimo de, hiperonimo de",
+    ),
+    "part_of": (
+        "part of, partof, meronym of, holonym, part holonym, component of, proper part of, "
+        "broader partitive, parte de",
+        "has part, haspart, has a, has component, has proper part, holonym of, meronym, part meronym, "
+        "narrower partitive, tem parte",
+    ),
+    "synonym": (
+        "synonym, synonyms, synonym of, has synonym, synonymous with, same as, equivalent to, "
+        "equivalent class, exact match, also known as, sinónimo de, sinônimo de, sinonimo de",
+        "",
+    ),
+    "causes": (
+        "causes, cause, cause of, leads to, results in, causa, causador de",
+        "caused by, has cause, effect of, result of, results from, causado por",
+    ),
+    "used_for": (
+        "used for, usedfor, used to, has purpose, serves to, usado para, serve para",
+        "purpose of, finalidade de",
+    ),
+}
+_MEANINGS = {
+    alias: (relation, flipped)
+    for relation, sides in _ALIASES.items()
+    for flipped, aliases in zip((False, True), sides, strict=True)
+    for alias in filter(None, aliases.split(", "))
+}
+
+# Bare names that people use both ways round. They are read as WordNet's pointers are.
+WORDNET_POINTERS = frozenset({"hypernym", "hyponym", "holonym", "meronym"})
+
+
+def relation_words(name: str) -> str:
+    """The words of a relation's name: `skos:hasPart`, `has_part` and `HAS-PART` all give "has part"."""
+    local = name.strip().strip("<>")
+    if " " not in local:
+        local = re.split(r"[#/:]", local.rstrip("/"))[-1] or local
+    spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z])|[_-]", " ", local)
+    return name_of(spaced).lower()
+
+
+@cache
+def resolve_relation(name: str) -> tuple[str, bool]:
+    """The relation that `name` stands for, and whether subject and object must change places.
+
+    A name that is no alias of the five is kept as written, with single spaces.
+    """
+    words = relation_words(name)
+    for reading in (words, words.removeprefix("is "), words.removeprefix("is a ")):
+        if reading in _MEANINGS:
+            return _MEANINGS[reading]
+    return " ".join(name.split()), False
