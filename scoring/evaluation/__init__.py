@@ -1,0 +1,1 @@
+"""Measuring scores and related terms against what people know to be right."""
