@@ -1,0 +1,88 @@
+"""The ontology syntaxes, and how to tell them from a file's first bytes."""
+
+import codecs
+import re
+from collections.abc import Mapping
+from typing import Final
+
+HEAD_BYTES: Final = 65536
+MAX_NESTING: Final = 100
+
+# The keys are stored with each source.
+TITLES: Final[Mapping[str, str]] = {
+    "turtle": "Turtle",
+    "trig": "TriG",
+    "ntriples": "N-Triples",
+    "nquads": "N-Quads",
+    "rdfxml": "RDF/XML",
+    "jsonld": "JSON-LD",
+    "owlxml": "OWL/XML",
+    "functional": "OWL functional syntax",
+    "manchester": "Manchester syntax",
+    "obo": "OBO",
+}
+
+SUFFIXES: Final[Mapping[str, str]] = {
+    ".ttl": "turtle",
+    ".n3": "turtle",
+    ".trig": "trig",
+    ".nt": "ntriples",
+    ".nq": "nquads",
+    ".rdf": "rdfxml",
+    ".rdfs": "rdfxml",
+    ".owl": "rdfxml",
+    ".skos": "rdfxml",
+    ".jsonld": "jsonld",
+    ".owx": "owlxml",
+    ".ofn": "functional",
+    ".omn": "manchester",
+    ".obo": "obo",
+}
+
+_COMMENTS = r"(?:\s|[#!][^\n]*+)*+"
+_XML_PROLOG = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+"
+_IRI = r"<[A-Za-z][\w+.-]*+:[^<>\n]*+>"
+_NODE = rf"(?:{_IRI}|_:\S++)"
+_STATEMENT = rf'{_NODE}\s*{_IRI}\s*(?:{_NODE}|"(?:[^"\\\n]|\\.)*+"(?:@[\w-]+|\^\^{_IRI})?)\s*'
+_OBO_HEADER = r"(?:[\w-]+:[^\n]*+\s*+)*?"
+
+# In order: the first that matches at the start of the file wins.
+_OPENINGS: Final = (
+    ("owlxml", rf"{_XML_PROLOG}<(?:\w+:)?Ontology\s(?![^>]*rdf:about)[^>]*?www\.w3\.org/2002/07/owl#"),
+    ("rdfxml", rf"{_XML_PROLOG}<(?:[\w.-]+:RDF[\s>]|RDF\s|[\w.-]+:[\w.-]+\s[^>]*?\brdf:about\s*=)"),
+    ("functional", rf"{_COMMENTS}(?:Prefix\s*\(\s*[\w.-]*:\s*=|Ontology\s*\(\s*(?:<|\w+\s*\())"),
+    ("manchester", rf"{_COMMENTS}(?:Prefix:\s*[\w.-]*:\s*<|(?:Ontology:\s*)?(?:Ontology|Class):\s*{_IRI})"),
+    ("turtle", rf"{_COMMENTS}(?:@?(?i:prefix)\s+[\w.-]*:\s*<|@?(?i:base)\s+<|@?(?i:version)\s+[\"']1\.)"),
+    ("nquads", rf"{_COMMENTS}{_STATEMENT}{_NODE}\s*\."),
+    ("turtle", rf"{_COMMENTS}(?:{_STATEMENT}[.;,]|{_NODE}\s+a\s+{_IRI}|{_NODE}\s*\{{\s*{_NODE})"),
+    ("obo", rf"{_COMMENTS}{_OBO_HEADER}(?:format-version:\s*1\.\d|\[(?:Term|Typedef)\]\s+[\w-]+:)"),
+    ("jsonld", r'\s*(?=[\[{])(?![^\n]*\}\s*\n\{).*?"@(?:context|graph|id)"\s*:'),
+)
+
+
+class ParseError(Exception):
+    """A fault in a document, raised where the file's name is not known."""
+
+    def __init__(self, cause: str, line: int | None = None, remedy: str = "") -> None:
+        super().__init__(cause)
+        self.line = line
+        self.remedy = remedy
+
+
+def too_deep(line: int | None) -> ParseError:
+    return ParseError(
+        f"it nests more than {MAX_NESTING} levels deep", line, "Give the inner parts names of their own."
+    )
+
+
+def encoding_of(content: bytes) -> str:
+    return "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+
+
+def sniff(head: bytes) -> str | None:
+    """The syntax that the start of a file shows, or None if it is no ontology.
+
+    N-Triples and TriG are reported as Turtle, whose reader takes all three.
+    """
+    text = head[:HEAD_BYTES].decode(encoding_of(head), errors="replace")
+    return next((syntax for syntax, opening in _OPENINGS if re.match(opening, text, re.DOTALL)), None)

@@ -1,0 +1,73 @@
+"""XML made plain for the RDF and OWL parsers, which accept truncation and stumble on entities."""
+
+from collections.abc import Callable
+from html import escape
+from xml.parsers import expat
+
+from kg.loaders.ontology.syntaxes import MAX_NESTING, ParseError, too_deep
+
+MAX_EXPANSION = 10  # times the file's size
+_ALWAYS_ALLOWED = 10_000_000  # characters
+_TOO_MUCH = f"its entities expand to more than {MAX_EXPANSION} times its size"
+_WRITE_OUT = "Write the entities' text in their place."
+
+Rewrite = Callable[[str, dict[str, str]], None]
+
+
+def plain_xml(content: bytes, rewrite: Rewrite | None = None) -> bytes:
+    """Well-formed UTF-8 with no DTD, and each element on the line where it was.
+
+    `rewrite` may change each element's attributes in place.
+    """
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    plain = bytearray()
+    limit = MAX_EXPANSION * len(content) + _ALWAYS_ALLOWED
+    depth, line = 0, 1
+
+    def write(markup: str) -> None:
+        plain.extend(markup.encode())
+        if len(plain) > limit:
+            raise ParseError(_TOO_MUCH, parser.CurrentLineNumber, _WRITE_OUT)
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth, line
+        depth += 1
+        if depth > MAX_NESTING:
+            raise too_deep(parser.CurrentLineNumber)
+        if rewrite:
+            rewrite(tag, attributes)
+        breaks = "\n" * (parser.CurrentLineNumber - line)
+        line += len(breaks)
+        listed = "".join([f' {name}="{escape(value)}"' for name, value in attributes.items()])
+        write(f"<{tag}{breaks}{listed}>")
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        write(f"</{tag}>")
+
+    def text(data: str) -> None:
+        nonlocal line
+        line += data.count("\n")
+        write(escape(data, quote=False))
+
+    def external(_context: str, _base: str | None, address: str | None, _public: str | None) -> int:
+        cause = f"it uses the external entity {address}, and kg opens no such entity"
+        raise ParseError(cause, parser.CurrentLineNumber, _WRITE_OUT)
+
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler, parser.ExternalEntityRefHandler = text, external
+    try:
+        parser.Parse(content, True)
+    except expat.ExpatError as error:
+        cause = expat.ErrorString(error.code) or str(error)
+        if "amplification" in cause:
+            raise ParseError(_TOO_MUCH, error.lineno, _WRITE_OUT) from None
+        if depth and cause in (expat.errors.XML_ERROR_NO_ELEMENTS, expat.errors.XML_ERROR_UNCLOSED_TOKEN):
+            cause = "it ends before its elements are closed"
+            raise ParseError(cause, error.lineno, "It may be cut short: copy it again.") from None
+        raise ParseError(cause, error.lineno) from None
+    except (LookupError, ValueError) as error:
+        raise ParseError(str(error), 1, "Save it as UTF-8.") from None
+    return bytes(plain)
