@@ -3,16 +3,20 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+from kg.corpus.index import Corpus, fingerprint
+from kg.corpus.indexer import Indexer
+from kg.corpus.language import Language, load_language
 from kg.errors import InputError
 from kg.progress import Reporter
 from kg.store.embedded import EmbeddedStore
-from kg.store.protocol import GraphStore, Transaction
+from kg.store.protocol import GraphStore, Snapshot, Transaction
+from kg.workspace.staleness import mark_stale, outdated
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,8 @@ class WorkspaceBase:
         self.scheduler = scheduler
         self.reporter = reporter or Reporter()
         self._local = EmbeddedStore(self.path)
+        self._last_corpus: Corpus | None = None
         self._resources = ExitStack()
-        self._resources.callback(self._local.close)
 
     def __enter__(self) -> Self:
         return self
@@ -58,6 +62,8 @@ class WorkspaceBase:
     def close(self) -> None:
         """Stop the workers and close the connections."""
         self._resources.close()
+        self._local.close()
+        self._last_corpus = None
         for name in ("store", "_executor"):
             self.__dict__.pop(name, None)
 
@@ -89,13 +95,73 @@ class WorkspaceBase:
         self._resources.callback(pool.shutdown, cancel_futures=True)
         return pool
 
+    def _language(self, graph: Snapshot | None = None) -> Language:
+        """The workspace's language, with the user's patterns."""
+        graph = graph or self.store.snapshot()
+        additions = graph.read("patterns").sort("source")["content"].to_list()
+        return load_language(graph.meta.get("lang", "en"), additions)
+
+    def _corpus(self, change: Change | None = None) -> Corpus:
+        """The corpus of the latest commit, or as `change` has it. Its segments stay mapped between calls."""
+        catalogue = (change.local if change else self._local.snapshot()).meta.get("segments", [])
+        language = self._language(change.graph if change else None)
+        last = self._last_corpus
+        if last is None or last.catalogue != catalogue or last.language is not language:
+            last = self._last_corpus = self._corpus_in(self.path / "segments", catalogue, language)
+        return last
+
+    def _corpus_in(self, folder: Path, catalogue: list[dict[str, Any]], language: Language) -> Corpus:
+        # A cluster's size is not ours to know, so keep it well fed.
+        workers = self.jobs if self.scheduler is None else max(self.jobs, 8)
+        return Corpus(folder, catalogue, language, self._executor, workers, self.reporter)
+
+    @contextmanager
+    def _indexing(self, change: Change) -> Iterator[Indexer]:
+        """Add documents to the corpus and drop sources from it, as part of `change`."""
+        indexer = Indexer(self._corpus(change))
+        try:
+            yield indexer
+            indexer.finish()
+        finally:
+            indexer.abandon()
+        if indexer.catalogue != change.local.meta.get("segments", []):
+            change.local.meta["segments"] = indexer.catalogue
+
     @contextmanager
     def _writing(self) -> Iterator[Change]:
         """Hold the writer's locks, and commit when the block ends without an error."""
         with ExitStack() as stack:
-            local = stack.enter_context(self._local.writing())
+            stack.enter_context(self._local.locked())
+            stack.callback(self._sweep_segments)
+            local = stack.enter_context(self._local.transaction())
             graph = local if self.neo4j is None else stack.enter_context(self.store.writing())
-            yield Change(graph, local)
+            change, before = Change(graph, local), fingerprint(local.meta.get("segments", []))
+            yield change
+            after = fingerprint(local.meta.get("segments", []))
+            # On a shared server, another person's corpus does not outdate the scores (see `--rescore`).
+            if graph.meta.get("corpus", before) == before and before != after:
+                graph.meta["corpus"] = after
+            if graph.meta.get("scores"):
+                mark_stale(graph, self._language(graph))
+
+    def _warn_if_stale(self) -> None:
+        graph = self.store.snapshot()
+        if not graph.meta.get("scores"):
+            return
+        stale = graph.read("triples", ["stale"])["stale"]
+        count = len(stale) if outdated(graph, self._language(graph)) else stale.sum()
+        if count:
+            self.reporter.warn(
+                f"The scores of {count:,} triples are stale: the corpus, patterns or settings have changed. "
+                "Run `kg validate`."
+            )
+
+    def _sweep_segments(self) -> None:
+        live = {entry["name"] for entry in self._local.snapshot().meta.get("segments", [])}
+        for path in self.path.glob("segments/*"):
+            if path.name not in live:
+                with suppress(OSError):
+                    path.unlink()
 
 
 def _cores() -> int:

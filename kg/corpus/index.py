@@ -1,0 +1,67 @@
+"""A corpus: the segments that a catalogue names, and a way to work on all of them at once."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from kg.corpus.language import Language
+from kg.progress import Reporter
+
+if TYPE_CHECKING:
+    from kg.corpus.segment import Entry, Segment
+
+UNITS = ("sentence", "paragraph", "document")
+
+_Result = TypeVar("_Result")
+
+
+class Corpus:
+    def __init__(
+        self,
+        folder: Path,
+        catalogue: "list[Entry]",
+        language: Language,
+        executor: Executor,
+        workers: int,
+        reporter: Reporter,
+    ) -> None:
+        self.folder, self.catalogue, self.language = folder, catalogue, language
+        self.executor, self.workers, self.reporter = executor, workers, reporter
+
+    @cached_property
+    def segments(self) -> "list[Segment]":
+        from kg.corpus.segment import Segment
+
+        return [Segment(self.folder, entry, self.language) for entry in self.catalogue]
+
+    @cached_property
+    def words(self) -> int:
+        return sum(sum(entry["words"].values()) for entry in self.catalogue)
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.catalogue)
+
+    def size(self, unit: str) -> int:
+        """The number of sentences, paragraphs or documents."""
+        return sum(entry[f"{unit}s"] for entry in self.catalogue)
+
+    def map(
+        self, function: Callable[..., _Result], *arguments: Any, description: str = "Counting"
+    ) -> Iterator[_Result]:
+        """Yield `function(segment, *arguments)` for each segment in order, holding few results at once."""
+        running: deque[Future[_Result]] = deque()
+        with self.reporter.task(description, len(self.segments)) as advance:
+            for number, segment in enumerate(self.segments, 1):
+                running.append(self.executor.submit(function, segment, *arguments))
+                while len(running) > (2 * self.workers if number < len(self.segments) else 0):
+                    yield running.popleft().result()
+                    advance(1)
+
+
+def fingerprint(catalogue: "list[Entry]") -> str:
+    """Identifies the documents' text, whatever their names, order and segments. Empty for no text."""
+    return f"{sum(entry['content'] for entry in catalogue) % 2**48:012x}" if catalogue else ""

@@ -1,0 +1,151 @@
+"""What kg knows of a language: its patterns, its function words and how it marks number.
+
+All of it is data: the TOML files in `languages/`, and those that a user loads on top of them.
+"""
+
+import tomllib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from xxhash import xxh3_64_hexdigest
+
+from kg.corpus.patterns import Pattern, own_words, parse_pattern
+from kg.errors import InputError, require_choice
+from kg.relations import resolve_relation
+
+_SHIPPED = Path(__file__).with_name("languages")
+_LISTS = {
+    "words": (
+        *("determiners", "genitives", "prepositions", "conjunctions", "auxiliaries", "possessives"),
+        *("negators", "others", "verbs", "participles", "nouns", "abbreviations"),
+    ),
+    "endings": ("participles", "gerunds"),
+    "number": ("endings", "plus_s", "plus_es", "irregular", "invariant"),
+}
+_SETTINGS = ("language", "pipeline", "head")
+_FUNCTION_WORDS = _LISTS["words"][:8]
+
+
+@dataclass(eq=False)
+class Language:
+    code: str
+    pipeline: str | None = None
+    """The name of the spaCy pipeline that parses it."""
+    head_first: bool = False
+    """Whether a noun phrase's head comes before its modifiers."""
+    patterns: list[Pattern] = field(default_factory=list)
+    words: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _LISTS["words"]})
+    endings: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _LISTS["endings"]})
+    plural_endings: dict[str, str] = field(default_factory=dict)
+    keys: dict[str, str] = field(default_factory=dict)
+    """The words whose key does not follow from `plural_endings`."""
+
+    @property
+    def function_words(self) -> frozenset[str]:
+        return frozenset(word for name in _FUNCTION_WORDS for word in self.words[name])
+
+    @property
+    def lexicon_fingerprint(self) -> str:
+        """Changes with whatever gives a word its key and its class."""
+        return xxh3_64_hexdigest(repr((self.words, self.endings, self.plural_endings, self.keys)).encode())
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with whatever can change a count."""
+        texts = [(pattern.relation, pattern.text) for pattern in self.patterns]
+        return xxh3_64_hexdigest(repr((self.lexicon_fingerprint, self.head_first, texts)).encode())
+
+    def patterns_for(self, relations: Iterable[str]) -> list[Pattern]:
+        """All the language's patterns, then one for each of `relations` that has none."""
+        known = {pattern.relation for pattern in self.patterns}
+        return [*self.patterns, *map(own_words, sorted(set(relations) - known))]
+
+
+def load_language(code: str, additions: Sequence[str] = ()) -> Language:
+    """The shipped file for `code`, if there is one, extended by the contents of users' files."""
+    return _load(code, tuple(additions))
+
+
+def shipped_languages() -> list[str]:
+    return sorted(path.stem for path in _SHIPPED.glob("*.toml"))
+
+
+def check_language_file(content: str, name: str) -> int:
+    """Return how many patterns a user's file holds, or raise an `InputError` that names its fault."""
+    try:
+        document = tomllib.loads(content)
+        _extend(Language(""), document)
+    except (tomllib.TOMLDecodeError, InputError, RecursionError) as error:
+        raise InputError(f"{name}: {str(error).rstrip('.')}.") from error
+    return sum(map(len, document.get("patterns", {}).values()))
+
+
+@lru_cache(maxsize=8)
+def _load(code: str, additions: tuple[str, ...]) -> Language:
+    language = Language(code)
+    shipped = [(_SHIPPED / f"{code}.toml").read_text("utf-8")] if code in shipped_languages() else []
+    for document in map(tomllib.loads, [*shipped, *additions]):
+        if document.get("language", code).lower().split("-")[0] == code:
+            _extend(language, document)
+    return language
+
+
+def _extend(language: Language, document: dict[str, Any]) -> None:
+    for key, value in document.items():
+        require_choice("key", key, [*_SETTINGS, "patterns", "contractions", *_LISTS])
+        if not isinstance(value, str if key in _SETTINGS else dict):
+            raise InputError(f"{key} must be {'a string' if key in _SETTINGS else f'a [{key}] table'}")
+    language.pipeline = document.get("pipeline", language.pipeline)
+    if "head" in document:
+        language.head_first = require_choice("head", document["head"], ("first", "last")) == "first"
+    for name, words in _lists(document, "words").items():
+        language.words[name] += words
+    for name, endings in _lists(document, "endings").items():
+        language.endings[name] += endings
+    _add_number(language, _lists(document, "number"))
+    for word, contracted in _lists(document, "contractions").items():
+        language.keys.update(dict.fromkeys(contracted, word))
+    for name, texts in document.get("patterns", {}).items():
+        _add_patterns(language, name, texts)
+
+
+def _lists(document: dict[str, Any], table: str) -> dict[str, list[str]]:
+    lists = {}
+    for name, value in document.get(table, {}).items():
+        require_choice(f"key of [{table}]", name, _LISTS.get(table, [name]))
+        words = value.split() if isinstance(value, str) else value
+        if not isinstance(words, list) or not all(isinstance(word, str) and word for word in words):
+            raise InputError(f"{table}.{name} must be words, in one string or in a list")
+        lists[name] = [word.lower() for word in words]
+    return lists
+
+
+def _add_number(language: Language, lists: dict[str, list[str]]) -> None:
+    def pairs(name: str) -> dict[str, str]:
+        for entry in lists.get(name, []):
+            if entry.count(":") != 1 or entry.startswith(":"):
+                raise InputError(f"{entry!r} in number.{name} must read plural:singular")
+        return dict(entry.split(":") for entry in lists.get(name, []))
+
+    language.plural_endings.update(pairs("endings"))
+    singulars = {
+        **{word: word for word in lists.get("invariant", [])},
+        **{f"{word}s": word for word in lists.get("plus_s", [])},
+        **{f"{word}es": word for word in lists.get("plus_es", [])},
+        **pairs("irregular"),
+    }
+    language.keys.update({word: word for word in singulars.values()} | singulars)
+
+
+def _add_patterns(language: Language, name: str, texts: object) -> None:
+    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+        raise InputError(f"patterns.{name} must be a list of strings")
+    relation, flipped = resolve_relation(name)
+    for text in texts:
+        written = parse_pattern(relation, text)
+        pattern = written.flipped() if flipped else written
+        both = [pattern, pattern.flipped()] if relation == "synonym" else [pattern]
+        language.patterns += [new for new in both if new not in language.patterns]

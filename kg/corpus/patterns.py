@@ -1,0 +1,95 @@
+"""The notation of lexical patterns, such as `{y} ,? such as {x:list}`."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from itertools import product
+from math import prod
+
+from kg.errors import InputError
+from kg.relations import relation_words
+
+MAX_WORDINGS = 5000
+
+_SHAPE = re.compile(r"([^{}]*)\{([xy])(?::(\w+))?\}([^{}]*)\{([xy])(?::(\w+))?\}([^{}]*)")
+
+
+class Slot(IntEnum):
+    """What may stand on one side of a pattern."""
+
+    ONE = 0  # one noun phrase
+    LIST = 1  # or several, coordinated
+    SUBJECT = 2  # a list that no preposition governs
+    NAME = 3  # a whole capitalised name that is not an item of a list
+    VERB = 4  # a list, or a phrase that starts with the term
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Words between two slots. `wordings` spells out every choice; `lead` and `tail` flank the slots."""
+
+    relation: str
+    text: str
+    wordings: tuple[str, ...]
+    subject_first: bool
+    left: Slot = Slot.LIST
+    right: Slot = Slot.LIST
+    lead: tuple[str, ...] = ()
+    tail: tuple[str, ...] = ()
+
+    def flipped(self) -> "Pattern":
+        """The same words with subject and object exchanged."""
+        text = re.sub(r"\{([xy])", lambda slot: "{y" if slot[1] == "x" else "{x", self.text)
+        return replace(self, text=text, subject_first=not self.subject_first)
+
+
+def parse_pattern(relation: str, text: str) -> Pattern:
+    """Read one pattern, or raise an `InputError` that says what is wrong with it."""
+    shape = _SHAPE.fullmatch(text)
+    if shape is None or shape[2] == shape[5]:
+        raise InputError(f"the pattern {text!r} needs one {{x}} and one {{y}}, as in '{{y}} such as {{x}}'")
+    lead, first, left, middle, _, right, tail = shape.groups()
+    choices = [_choices(item) for item in middle.split()]
+    if prod(map(len, choices)) > MAX_WORDINGS:
+        raise InputError(f"the pattern {text!r} has over {MAX_WORDINGS} wordings; split it")
+    wordings = dict.fromkeys(" ".join(filter(None, words)) for words in product(*choices))
+    if not all(re.search(r"[^\s.!?\"'*`]", wording) for wording in wordings):
+        raise InputError(f"the pattern {text!r} needs a word between its slots that is not optional")
+    return Pattern(
+        relation,
+        " ".join(text.split()),
+        tuple(wordings),
+        first == "x",
+        _slot(left, text),
+        _slot(right, text),
+        _flank(lead, text),
+        _flank(tail, text),
+    )
+
+
+def own_words(relation: str) -> Pattern:
+    """The pattern of a relation that has none: its name, between subject and object."""
+    words = relation_words(relation)
+    wordings = (words, *(f"{verb} {words}" for verb in ("is", "are", "is a", "was", "were")))
+    return Pattern(relation, f"{{x}} {words} {{y}}", wordings if words else (), subject_first=True)
+
+
+def _choices(item: str) -> list[str]:
+    optional = item.endswith("?") and len(item) > 1
+    words = [word.replace("_", " ") for word in item.removesuffix("?" if optional else "").split("|")]
+    # The plainest wording comes first, for services that can only afford a few.
+    return ["", *words] if optional else words
+
+
+def _slot(kind: str | None, text: str) -> Slot:
+    if kind is not None and kind.upper() not in Slot.__members__:
+        kinds = ", ".join(name.lower() for name in Slot.__members__)
+        raise InputError(f"the pattern {text!r} has an unknown kind of slot, {kind!r}; choose from {kinds}")
+    return Slot[(kind or "one").upper()]
+
+
+def _flank(words: str, text: str) -> tuple[str, ...]:
+    choices = tuple(words.strip().split("|")) if words.strip() else ()
+    if not all(re.fullmatch(r"[^\W_]+|[^\w\s.!?\"'*`]", choice) for choice in choices):
+        raise InputError(f"the pattern {text!r} may have just one word before its slots, and one after them")
+    return choices
