@@ -1,0 +1,118 @@
+"""Cycles and redundant edges in a hierarchy of any depth. Edges are rows of `child` and `parent`."""
+
+from typing import Any
+
+import numba
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+Numbers = NDArray[np.int64]
+
+# Ancestors are followed this many 64-bit words at a time, which bounds the memory that a node needs.
+_WORDS = 16
+
+
+def with_cycles(edges: pl.DataFrame) -> pl.DataFrame:
+    """Add `cycle`: null for an edge on no cycle, else a number shared by all edges of its tangle."""
+    child, parent, matrix = _numbered(edges)
+    _, component = connected_components(matrix, connection="strong")
+    on_cycle = pl.Series(component[child] == component[parent])
+    return edges.with_columns(cycle=pl.when(on_cycle).then(pl.Series(component[child])))
+
+
+def one_cycle(tangle: pl.DataFrame) -> list[str]:
+    """The nodes of a shortest cycle through the tangle's first edge."""
+    import networkx as nx
+
+    child, parent = tangle.select("child", "parent").row(0)
+    graph: nx.DiGraph[str] = nx.DiGraph(tangle.select("child", "parent").rows())
+    return [child, *nx.bidirectional_shortest_path(graph, parent, child)[:-1]]
+
+
+def redundant(edges: pl.DataFrame) -> pl.DataFrame:
+    """The edges that a longer path implies, with `via`, that path's first step. There must be no cycle."""
+    edges = edges.unique(["child", "parent"]).sort("child", "parent")
+    child, parent, matrix = _numbered(edges)
+    forks = edges["child"].is_duplicated().to_numpy()
+    via = np.full(len(child), -1)
+    if forks.any():
+        # With parents numbered before their children, each pass reads the edges in order.
+        place = np.argsort(_parents_first(matrix.indptr.astype(np.int64), parent))
+        order = np.argsort(place[child], kind="stable")
+        starts = np.searchsorted(place[child][order], np.arange(len(place) + 1))
+        # Only the parents of a node with several parents can be reached in two ways.
+        implying = _implying_edges(starts, place[parent][order], np.unique(place[parent][forks]))
+        via[order] = np.where(implying >= 0, order[implying], -1)
+    return edges.filter(via >= 0).with_columns(via=edges["parent"].gather(via[via >= 0]))
+
+
+def _numbered(edges: pl.DataFrame) -> tuple[Numbers, Numbers, Any]:
+    numbers = pl.concat([edges["child"], edges["parent"]]).rank("dense").cast(pl.Int64).to_numpy() - 1
+    child, parent = np.split(numbers, 2)
+    size = numbers.max(initial=-1) + 1
+    return child, parent, csr_array((np.ones(len(child), bool), (child, parent)), shape=(size, size))
+
+
+@numba.njit(cache=True)
+def _parents_first(starts: Numbers, parent: Numbers) -> Numbers:
+    """Kahn's topological order."""
+    size = len(starts) - 1
+    waiting = np.zeros(size, np.int64)
+    for node in parent:
+        waiting[node] += 1
+    order, free = np.empty(size, np.int64), size
+    for node in range(size):
+        if waiting[node] == 0:
+            free -= 1
+            order[free] = node
+    for place in range(size - 1, -1, -1):
+        for node in parent[starts[order[place]] : starts[order[place] + 1]]:
+            waiting[node] -= 1
+            if waiting[node] == 0:
+                free -= 1
+                order[free] = node
+    return order
+
+
+@numba.njit(cache=True)
+def _implying_edges(starts: Numbers, parent: Numbers, targets: Numbers) -> Numbers:
+    """For each edge, another of the same child whose parent lies below this one's; or -1.
+
+    networkx's transitive reduction walks all ancestors of each node, which is quadratic in the depth.
+    Here a node inherits its ancestors as bits, for one batch of targets at a time.
+    """
+    size = len(starts) - 1
+    via = np.full(len(parent), -1)
+    above = np.empty((size, _WORDS), np.int64)
+    for first in range(0, len(targets), 64 * _WORDS):
+        bit = np.full(size, -1, np.int16)
+        for number, node in enumerate(targets[first : first + 64 * _WORDS]):
+            bit[node] = number
+        reached = bit >= 0
+        for node in range(targets[first], size):
+            edges = range(starts[node], starts[node + 1])
+            inherits = False
+            for edge in edges:
+                inherits |= reached[parent[edge]]
+            if not (inherits or reached[node]):
+                continue
+            reached[node] = True
+            above[node] = 0
+            for edge in edges:
+                if reached[parent[edge]]:
+                    for word in range(_WORDS):
+                        above[node, word] |= above[parent[edge], word]
+            for edge in edges:
+                if bit[parent[edge]] < 0:
+                    continue
+                word, mask = bit[parent[edge]] >> 6, 1 << (bit[parent[edge]] & 63)
+                if above[node, word] & mask:
+                    for other in edges:
+                        if reached[parent[other]] and above[parent[other], word] & mask:
+                            via[edge] = other
+                            break
+                above[node, word] |= mask
+    return via
