@@ -10,7 +10,8 @@ from copy import deepcopy
 from io import BytesIO
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
-from typing import Any
+from threading import Lock
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from xxhash import xxh3_64_hexdigest
@@ -19,6 +20,9 @@ from kg.errors import BusyError, StoreError
 from kg.files import write_atomically
 from kg.model import FORMAT_VERSION, JUDGMENTS, empty
 from kg.store.protocol import Where
+
+if TYPE_CHECKING:
+    from kg.store.arcade.engine import Engine
 
 
 class Tables:
@@ -53,6 +57,12 @@ class Tables:
     def put(self, table: str, frame: pl.DataFrame) -> None:
         self._frames[table] = self.changed[table] = frame
 
+    def loses_a_source(self) -> bool:
+        return any(
+            not set(self._load(table)["source"]) <= set(self.changed[table]["source"])
+            for table in self.changed.keys() & {"sources", "corpus_sources"}
+        )
+
     def _load(self, table: str) -> pl.DataFrame:
         name = self.manifest["tables"].get(table)
         if name is None:
@@ -71,7 +81,10 @@ class EmbeddedStore:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.projection_folder = folder / "cache" / "cypher"
         self._latest: Tables | None = None
+        self._engine: Engine | None = None
+        self._engine_lock = Lock()
 
     def snapshot(self) -> Tables:
         while True:
@@ -111,7 +124,13 @@ class EmbeddedStore:
         tables = Tables(self.folder / "tables", self._manifest())
         try:
             yield tables
+            outdated = self.projection_folder.exists() and tables.loses_a_source()
             self._commit(tables)
+            if outdated:
+                # The next query may never come, and an unloaded source's words must not wait for it.
+                from kg.store.arcade.projection import discard
+
+                discard(self.projection_folder)
         finally:
             self._sweep()
 
@@ -139,10 +158,24 @@ class EmbeddedStore:
         return f"{self._manifest()['commit']}-{judged}"
 
     def cypher(self, query: str, parameters: Mapping[str, Any], timeout: float) -> pl.DataFrame:
-        raise NotImplementedError
+        return self.engine().query(query, parameters, timeout)
+
+    def engine(self) -> "Engine":
+        """The Cypher engine. Its processes start with the first query, and last until `close`."""
+        from kg.store.arcade.engine import Engine
+        from kg.store.arcade.projection import Projection
+
+        with self._engine_lock:
+            if self._engine is None:
+                self._engine = Engine(Projection(self))
+            return self._engine
 
     def close(self) -> None:
         self._latest = None
+        with self._engine_lock:
+            if self._engine is not None:
+                self._engine.close()
+            self._engine = None
 
     def _create(self) -> None:
         # The sweep deletes files that no manifest names, so it must never run among someone else's.

@@ -1,0 +1,107 @@
+"""Bringing a draft of the projection in line with the tables. A full build is the change from nothing.
+
+Beside its database, a projection keeps a ledger for each label: a hash of the properties of each node,
+and of all the edges between each pair of nodes. Only what differs from the ledger is written.
+"""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import polars as pl
+
+from kg.store.arcade.child import Child
+from kg.graph import EDGES, ENDS, NODES, PropertyGraph
+
+_TYPES = {pl.String: "STRING", pl.Float64: "DOUBLE", pl.Int64: "LONG", pl.Boolean: "BOOLEAN", pl.List: "LIST"}
+_INDEXES = ("Term (id)", "Term (name)", "Concept (uri)")
+_CHUNK = 10_000
+
+# Rewriting a record costs about as much as loading this many into a new database.
+_REWRITE_COST = 20
+
+
+def update(draft: Path, graph: PropertyGraph, child: Child) -> None:
+    """Make `draft`, a copy of an earlier projection or no folder yet, hold `graph`."""
+    new = {label: _ledger(label, frame) for label, frame in graph.items()}
+    blank = {label: ledger.clear().with_columns(_rid=pl.lit("")) for label, ledger in new.items()}
+    old = {label: pl.read_parquet(draft / f"{label}.parquet") for label in new} if draft.exists() else blank
+    gone = {label: old[label].join(new[label], on=new[label].columns, how="anti") for label in new}
+    if _REWRITE_COST * sum(map(len, gone.values())) > max(sum(map(len, new.values())), 1000):
+        shutil.rmtree(draft)
+        old = gone = blank
+
+    child.call("writer.open", str(draft / "database"), list(_schema(graph)))
+    for label in EDGES:
+        if gone[label].height:
+            child.call("writer.delete_edges", label, _linked(label, gone[label], old).select(ENDS).rows())
+    for label, key in NODES.items():
+        if gone[label].height:
+            current = graph[label].join(gone[label], on=key, how="semi")
+            rows = gone[label].join(current.select(key, _json=_json(current)), on=key, how="left")
+            child.call("writer.update_nodes", rows.select("_rid", "_json").rows())
+    for label, key in NODES.items():
+        added = graph[label].join(old[label], on=key, how="anti", maintain_order="left")
+        rids = [rid for rows in _arrays(added) for rid in child.call("writer.add_nodes", label, rows)]
+        known = pl.concat(
+            [old[label].drop("_hash"), added.select(key, _rid=pl.Series(rids, dtype=pl.String))]
+        )
+        new[label] = new[label].join(known, on=key)
+    for label in EDGES:
+        changed = new[label].join(old[label], on=new[label].columns, how="anti")
+        added = graph[label].join(changed, on=ENDS, how="semi", maintain_order="left")
+        for rows in _arrays(_linked(label, added, new)):
+            child.call("writer.add_edges", label, rows)
+    child.call("writer.define", [f"CREATE INDEX IF NOT EXISTS ON {index} NOTUNIQUE" for index in _INDEXES])
+    child.call("writer.close")
+    for label, ledger in new.items():
+        ledger.write_parquet(draft / f"{label}.parquet", compression="lz4", statistics=False)
+
+
+def _ledger(label: str, frame: pl.DataFrame) -> pl.DataFrame:
+    # Names count, so that one measure replacing another is a change; absent properties do not.
+    hashed = frame.with_columns(_hash=_json(frame).hash())
+    if label in NODES:
+        return hashed.select(NODES[label], "_hash")
+    return hashed.group_by(ENDS).agg(pl.col("_hash").sum())
+
+
+def _linked(label: str, edges: pl.DataFrame, ledgers: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
+    """Replace the keys of the edges' ends with record ids."""
+    for end, node in zip(ENDS, EDGES[label], strict=True):
+        rids = ledgers[node].select(pl.col(NODES[node]).alias(end), "_rid")
+        edges = (
+            edges.drop("_rid", strict=False)
+            .join(rids, on=end, maintain_order="left")
+            .drop(end)
+            .rename({"_rid": end})
+        )
+    return edges
+
+
+def _json(frame: pl.DataFrame) -> pl.Expr:
+    """Each row as a JSON object without its nulls, since a property that is null does not exist."""
+    members = (
+        pl.when(pl.col(name).is_not_null()).then(
+            pl.struct(name).struct.json_encode().str.slice(1).str.head(-1)
+        )
+        for name in frame.columns
+    )
+    return pl.concat_str(pl.lit("{"), pl.concat_str(members, separator=",", ignore_nulls=True), pl.lit("}"))
+
+
+def _arrays(frame: pl.DataFrame) -> Iterator[str]:
+    for chunk in frame.iter_slices(_CHUNK):
+        yield f"[{chunk.select(_json(chunk).str.join(',')).item()}]"
+
+
+def _schema(graph: PropertyGraph) -> Iterator[str]:
+    yield "CREATE VERTEX TYPE Kg IF NOT EXISTS"
+    for label, frame in graph.items():
+        yield (
+            f"CREATE VERTEX TYPE {label} IF NOT EXISTS EXTENDS Kg"
+            if label in NODES
+            else f"CREATE EDGE TYPE {label} IF NOT EXISTS"
+        )
+        for name, dtype in frame.drop(ENDS, strict=False).schema.items():
+            yield f"CREATE PROPERTY {label}.`{name}` IF NOT EXISTS {_TYPES[dtype.base_type()]}"

@@ -1,0 +1,1 @@
+"""What runs in the child process, beside the JVM. It imports no Polars, so that it starts fast."""
