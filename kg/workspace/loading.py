@@ -1,7 +1,164 @@
 """Bringing sources in, and taking them out."""
 
-from kg.workspace.base import WorkspaceBase
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from kg.corpus.language import shipped_languages
+from kg.errors import InputError, NotFoundError, require_choice
+from kg.judgments import judged_triples
+from kg.model import STATUSES
+from kg.workspace.base import Change
+from kg.workspace.judging import Judging
+from kg.workspace.thesaurus import Thesaurus
+from kg.workspace.validating import Validating
+
+if TYPE_CHECKING:
+    from kg.workspace.intake import Intake, Outcome
+    from kg.workspace.sources import Catalogue
+
+_REPORT = {
+    **dict.fromkeys(("source", "kind", "format", "result"), pl.String),
+    **dict.fromkeys(("items", "words"), pl.Int64),
+    **dict.fromkeys(("notes", "warnings"), pl.List(pl.String)),
+}
+_MAX_WARNINGS = 20
 
 
-class Loading(WorkspaceBase):
-    pass
+class Loading(Judging, Thesaurus, Validating):
+    def load(
+        self,
+        *paths: str | os.PathLike[str],
+        kind: str | None = None,
+        lang: str | None = None,
+        relations: bool = False,
+    ) -> pl.DataFrame:
+        """Load files and folders in one commit, and return a row for each file.
+
+        A file's `kind` is told from its content unless given. The first load sets the workspace's `lang`.
+        `result` is `loaded`, `unchanged`, `skipped` or `removed`, and `items` counts concepts, rows, seeds
+        or documents. For the kind `wordnet` the path is optional, and `relations` also brings its triples.
+        """
+        from kg.loaders.kinds import KINDS
+        from kg.workspace.intake import Intake
+        from kg.workspace.sources import Catalogue
+
+        kind = kind and require_choice("kind", kind.lower(), KINDS)
+        found = [_existing(path) for path in paths]
+        if relations and kind != "wordnet":
+            raise InputError("--relations goes with --as wordnet.")
+        if not found:
+            raise InputError("Name a file or folder to load.")
+        with self._writing() as change:
+            catalogue = Catalogue(change)
+            self._set_language(change, lang, settled=bool(catalogue.sources))
+            intake = Intake(catalogue, self.path)
+            intake.take(found, kind)
+            intake.drop_missing()
+            with self.reporter.task("Reading", None):
+                intake.read_records()
+                unnamed = catalogue.save()
+            self._index(change, catalogue, intake)
+            self._warn_of(intake.outcomes)
+            if all(outcome.result == "skipped" for outcome in intake.outcomes):
+                raise InputError(f"Nothing in {', '.join(map(str, found))} can be loaded.")
+        if unnamed:
+            self.reporter.warn(
+                f"{len(unnamed):,} concepts have no name in the language {self.lang!r}, so they give no triples "
+                f"and are never searched for: {', '.join(unnamed[:3])}{' and more' * (len(unnamed) > 3)}."
+            )
+        return _report(intake.outcomes)
+
+    def unload(self, *sources: str | os.PathLike[str]) -> pl.DataFrame:
+        """Remove what sources brought, and return their rows. Give a source's name, its file or its folder.
+
+        An edge stays while another source asserts it, and judgments always stay.
+        """
+        from kg.workspace.intake import Outcome
+        from kg.workspace.sources import Catalogue
+
+        with self._writing() as change:
+            catalogue = Catalogue(change)
+            found = {source.source: source for name in sources for source in catalogue.find(os.fspath(name))}
+            with self._indexing(change) as indexer:
+                for name in found:
+                    catalogue.remove(name)
+                    indexer.drop(name)
+            catalogue.save()
+        return _report([Outcome(source, "removed") for source in found.values()])
+
+    def status(self) -> pl.DataFrame:
+        """A row for each source, with its `kind`, `format`, `items`, `words` and `path`."""
+        tables = [self.store.snapshot().read("sources"), self._local.snapshot().read("corpus_sources")]
+        columns = ["source", "kind", "format", "items", "words", "path"]
+        return pl.concat(table.select(columns).sort("source") for table in tables)
+
+    def counts(self) -> pl.DataFrame:
+        """One row: the language, what the graph and the corpus hold, the verdicts, and the stale scores."""
+        graph, corpus = self.store.snapshot(), self._local.snapshot().read("corpus_sources")
+        triples = judged_triples(graph.read("triples"), self.store.judgments())
+        return triples.select(
+            lang=pl.lit(self.lang),
+            concepts=graph.read("concepts", ["uri"]).height,
+            seeds=graph.read("seeds").height,
+            triples=pl.len(),
+            **{status: (pl.col("status") == status).sum() for status in STATUSES},
+            unchecked=pl.col("status").null_count(),
+            stale=pl.col("stale").sum(),
+            related=graph.read("related", ["rank"]).height,
+            documents=pl.lit(corpus["items"].sum()),
+            words=pl.lit(corpus["words"].sum()),
+        )
+
+    def _set_language(self, change: Change, lang: str | None, settled: bool) -> None:
+        current = change.graph.meta.setdefault("lang", "en")
+        if lang is None:
+            return
+        if not (tag := re.fullmatch(r"([a-z]{2,3})(?:[-_][a-z\d]+)*", lang.strip().lower())):
+            raise InputError(f"{lang!r} is no language code. Give one such as en or pt.")
+        if settled and tag[1] != current:
+            raise InputError(
+                f"This workspace's language is {current!r}, and it can have only one. "
+                f"Use another --workspace for {tag[1]!r}, or unload every source first."
+            )
+        change.graph.meta["lang"] = tag[1]
+        if not settled and tag[1] not in shipped_languages():
+            self.reporter.warn(
+                f"kg ships no patterns for {tag[1]!r}. Load a pattern file before you validate."
+            )
+
+    def _index(self, change: Change, catalogue: "Catalogue", intake: "Intake") -> None:
+        size = sum(file.size for file, _ in intake.waiting("corpus"))
+        with self.reporter.task("Indexing", size) as advance, self._indexing(change) as indexer:
+            intake.index(indexer, advance)
+        for source in catalogue.sources.values():
+            if source.kind == "corpus":
+                source.words = indexer.words[source.source]
+        catalogue.save_entries()
+
+    def _warn_of(self, outcomes: "list[Outcome]") -> None:
+        warnings = [
+            f"{outcome.source.source}{' was skipped' * (outcome.result == 'skipped')}: {warning}"
+            for outcome in outcomes
+            for warning in outcome.warnings
+        ]
+        for warning in warnings[:_MAX_WARNINGS]:
+            self.reporter.warn(warning)
+        if len(warnings) > _MAX_WARNINGS:
+            self.reporter.warn(f"and {len(warnings) - _MAX_WARNINGS:,} more; `--format csv` lists them all.")
+
+
+def _existing(path: str | os.PathLike[str]) -> Path:
+    found = Path(path).expanduser()
+    if re.match(r"[a-z]+://", os.fspath(path)):
+        raise InputError(f"{path} is an address, and kg fetches nothing. Download it, then load the file.")
+    if not os.fspath(path) or not found.exists():
+        raise NotFoundError(f"There is no file or folder {os.fspath(path)!r}.")
+    return found
+
+
+def _report(outcomes: "list[Outcome]") -> pl.DataFrame:
+    return pl.DataFrame([vars(outcome) | vars(outcome.source) for outcome in outcomes], schema=_REPORT)

@@ -1,0 +1,164 @@
+"""One `kg load`: from paths to sources, with a report on each file."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from kg.corpus.indexer import Indexer
+from kg.corpus.language import check_language_file
+from kg.errors import InputError
+from kg.loaders.documents import read_documents
+from kg.loaders.inputs import EmptyError, Input, files_in
+from kg.loaders.kinds import OtherKindError, chosen_kind, document_format, is_expendable
+from kg.loaders.ontology import SUFFIXES, read_ontology, sniff
+from kg.loaders.triples import read_seeds, read_triples
+from kg.workspace.sources import Catalogue, Source
+
+
+@dataclass
+class Outcome:
+    """What became of one file: `loaded`, `unchanged`, `skipped` or `removed`."""
+
+    source: Source
+    result: str = "loaded"
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+class Intake:
+    def __init__(self, catalogue: Catalogue, workspace: Path) -> None:
+        self.outcomes: list[Outcome] = []
+        self._catalogue, self._workspace = catalogue, workspace
+        self._queues: dict[str, deque[tuple[Input, Outcome]]] = {}
+        self._seen: set[Path] = set()
+        self._folders: list[Path] = []
+
+    def take(self, paths: Sequence[Path], kind: str | None) -> None:
+        """Find the files and tell their kinds. Those named outright come first, as they are never skipped."""
+        for path in sorted(paths, key=Path.is_dir):
+            if path.is_dir():
+                self._folders.append(path)
+                for found in files_in(path, aside=self._workspace):
+                    self._take(Input(found, in_folder=True), 1 + len(found.relative_to(path).parts), kind)
+            else:
+                self._take(Input(path), 1, kind)
+
+    def waiting(self, kind: str) -> list[tuple[Input, Outcome]]:
+        return list(self._queues.get(kind, ()))
+
+    def read_records(self) -> None:
+        """Read the patterns, ontologies, triples and seeds. An ontology's imports join the queue."""
+        readers = {
+            "patterns": self._patterns,
+            "ontology": self._ontology,
+            "triples": self._triples,
+            "seeds": self._seeds,
+        }
+        for kind, read in readers.items():
+            while self._queues.get(kind):
+                file, outcome = self._queues[kind].popleft()
+                # An ontology is read even so, because the files that it imports may have changed.
+                if outcome.result == "loaded" or kind == "ontology":
+                    with self._skipping(file, outcome, EmptyError):
+                        records = read(file, outcome)
+                        if outcome.result == "loaded":
+                            self._catalogue.add(outcome.source, **records)
+
+    def index(self, indexer: Indexer, advance: Callable[[float], None]) -> None:
+        """Give the documents to the indexer, and take from it what is outdated."""
+        damaged = indexer.damaged_sources()
+        for file, outcome in self.waiting("corpus"):
+            source = outcome.source
+            if outcome.result == "unchanged" and source.source not in damaged:
+                advance(file.size)
+                continue
+            outcome.result, file.on_progress, source.items = "loaded", advance, 0
+            indexer.drop(source.source)
+            with self._skipping(file, outcome, InputError):
+                source.format = document_format(file)
+                for frame in read_documents(file, source.format, outcome.warnings):
+                    indexer.add(source.source, frame)
+                    source.items += frame.height
+                self._catalogue.add(source)
+        for outcome in self.outcomes:
+            kept = self._catalogue.sources.get(outcome.source.source)
+            if kept is None or kept.kind != "corpus":
+                indexer.drop(outcome.source.source)
+
+    def drop_missing(self) -> None:
+        """Remove the sources whose files are gone from the folders that were loaded."""
+        taken = {outcome.source.source for outcome in self.outcomes}
+        for folder in self._folders:
+            for source in self._catalogue.under(folder):
+                if source.gone and source.source not in taken:
+                    self._catalogue.remove(source.source)
+                    self.outcomes.append(Outcome(source, "removed", ["its file is gone"]))
+
+    def _take(self, file: Input, depth: int, wanted: str | None) -> None:
+        if (real := file.path.resolve()) in self._seen:
+            return
+        self._seen.add(real)
+        earlier = self._catalogue.at(real)
+        name = earlier.source if earlier else self._catalogue.name_for(file, depth)
+        outcome = Outcome(Source(name, str(real), None))
+        self.outcomes.append(outcome)
+        with self._skipping(file, outcome, InputError if is_expendable(file) else EmptyError):
+            earlier, digest = self._catalogue.sources.get(name), file.digest
+            if earlier and earlier.digest == digest and wanted in (None, earlier.kind):
+                earlier.path = str(real)
+                outcome.source, outcome.result = earlier, "unchanged"
+            else:
+                outcome.source.digest = digest
+                outcome.source.kind = chosen_kind(file, wanted, earlier.kind if earlier else None)
+            self._queues.setdefault(str(outcome.source.kind), deque()).append((file, outcome))
+        file.forget()
+
+    @contextmanager
+    def _skipping(self, file: Input, outcome: Outcome, forgiven: type[InputError]) -> Iterator[None]:
+        """Let a file in a folder fail alone, with a `forgiven` error. What it brought before goes with it."""
+        try:
+            yield
+        except (forgiven, OtherKindError) as error:
+            if not file.in_folder:
+                raise
+            outcome.result, outcome.source.items = "skipped", None
+            outcome.warnings = [str(error).removeprefix(str(file.path)).lstrip(":, ")]
+            if not isinstance(error, OtherKindError):
+                self._catalogue.remove(outcome.source.source)
+
+    def _patterns(self, file: Input, outcome: Outcome) -> dict[str, pl.DataFrame]:
+        content = file.text()
+        outcome.source.format, outcome.source.items = "toml", check_language_file(content, str(file.path))
+        return {"patterns": pl.DataFrame({"content": [content]})}
+
+    def _ontology(self, file: Input, outcome: Outcome) -> dict[str, pl.DataFrame]:
+        syntax = sniff(file.head) or SUFFIXES.get(file.suffix, "turtle")
+        ontology = read_ontology(file.path, file.content(), syntax)
+        outcome.source.format, outcome.source.items = ontology.format, ontology.concepts
+        outcome.warnings += ontology.warnings
+        for path in ontology.imports:
+            self._take(Input(path), 1, "ontology")
+        original = {"format": [ontology.format], "base": [ontology.base], "content": [ontology.original]}
+        return {"statements": ontology.statements, "originals": pl.DataFrame(original)}
+
+    def _triples(self, file: Input, outcome: Outcome) -> dict[str, pl.DataFrame]:
+        table = read_triples(file)
+        outcome.source.format, outcome.source.items, outcome.notes = (
+            table.format,
+            len(table.rows),
+            table.notes,
+        )
+        return {"assertions": table.rows}
+
+    def _seeds(self, file: Input, outcome: Outcome) -> dict[str, pl.DataFrame]:
+        table = read_seeds(file)
+        outcome.source.format, outcome.source.items, outcome.notes = (
+            table.format,
+            len(table.rows),
+            table.notes,
+        )
+        return {"seeds": table.rows}

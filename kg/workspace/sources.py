@@ -1,0 +1,119 @@
+"""The catalogue of sources during one commit: their names, and the records that each one owns."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+import polars as pl
+
+from kg.errors import NotFoundError
+from kg.loaders.inputs import Input
+from kg.model import TABLES
+from kg.workspace.base import Change
+from kg.workspace.deriving import rebuild, replace_rows
+
+# The record tables in which each kind of source has rows. Any other kind has assertions.
+_RECORDS = {
+    "ontology": ("statements", "originals"),
+    "seeds": ("seeds",),
+    "patterns": ("patterns",),
+    "corpus": (),
+}
+
+
+@dataclass
+class Source:
+    """A row of the `sources` or `corpus_sources` table."""
+
+    source: str
+    path: str | None
+    kind: str | None
+    format: str | None = None
+    digest: str | None = None
+    items: int | None = None
+    words: int | None = None
+
+    @property
+    def gone(self) -> bool:
+        return self.path is not None and not Path(self.path).exists()
+
+
+class Catalogue:
+    """Gathers additions and removals, so that each table is written, and the graph derived, only once."""
+
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        rows = [*change.graph.read("sources").to_dicts(), *change.local.read("corpus_sources").to_dicts()]
+        self.sources = {row["source"]: Source(**row) for row in rows}
+        self._by_path = {source.path: source for source in self.sources.values()}
+        self._names = set(self.sources)
+        self._touched: dict[str, set[str]] = defaultdict(set)
+        self._records: dict[str, list[pl.DataFrame]] = defaultdict(list)
+
+    def at(self, path: Path) -> Source | None:
+        return self._by_path.get(str(path.resolve()))
+
+    def under(self, folder: Path) -> list[Source]:
+        real = folder.resolve()
+        return [s for s in self.sources.values() if s.path and Path(s.path).is_relative_to(real)]
+
+    def name_for(self, file: Input, depth: int) -> str:
+        """The last `depth` parts of a new file's path, or as many more as make a name that is not taken.
+
+        A file that has only moved keeps its name, and so is not loaded twice.
+        """
+        parts = Path(os.path.abspath(file.path)).parts
+        tails = [Path(*parts[-length:]).as_posix() for length in range(depth, len(parts) + 1)]
+        for name in [*tails, f"{tails[-1]} ({len(self._names)})"]:
+            holder = self.sources.get(name)
+            if name not in self._names or (holder and holder.gone and holder.digest == file.digest):
+                break
+        self._names.add(name)
+        return name
+
+    def find(self, name: str) -> list[Source]:
+        """The source with this name or path, or else all those from the folder with this name or path."""
+        path = Path(name).expanduser()
+        if source := self.sources.get(name) or self.at(path):
+            return [source]
+        inside = [s for s in self.sources.values() if s.source.startswith(name.rstrip("/") + "/")]
+        ending = [s for s in self.sources.values() if s.source.endswith(f"/{name}")]
+        if name and (found := self.under(path) or inside or (ending if len(ending) == 1 else [])):
+            return found
+        near = [s.source for s in ending] or get_close_matches(name, self.sources)
+        hint = f"Did you mean {' or '.join(map(repr, near[:3]))}?" if near else "`kg status` lists them."
+        raise NotFoundError(f"No source is named {name!r}. {hint}")
+
+    def add(self, source: Source, **records: pl.DataFrame) -> None:
+        """Add a source with its rows of the record tables, in place of any of that name."""
+        self.remove(source.source)
+        self.sources[source.source] = source
+        for table, rows in records.items():
+            self._touched[table].add(source.source)
+            self._records[table].append(rows.with_columns(source=pl.lit(source.source)))
+
+    def remove(self, name: str) -> None:
+        if source := self.sources.pop(name, None):
+            for table in _RECORDS.get(str(source.kind), ("assertions",)):
+                self._touched[table].add(name)
+
+    def save(self) -> list[str]:
+        """Put the record tables that changed, derive the graph, and return its unnamed concepts."""
+        self.save_entries()
+        for table, names in self._touched.items():
+            replace_rows(self._change.graph, table, list(names), self._records.pop(table, []))
+        if not self._touched.keys() - {"patterns"}:
+            return []
+        return rebuild(self._change, ontologies="statements" in self._touched)
+
+    def save_entries(self) -> None:
+        """Put the two tables of sources."""
+        for tables, table in ((self._change.graph, "sources"), (self._change.local, "corpus_sources")):
+            mine = (
+                s for _, s in sorted(self.sources.items()) if (s.kind == "corpus") == (table != "sources")
+            )
+            frame = pl.DataFrame([vars(source) for source in mine], schema=TABLES[table])
+            if not frame.equals(tables.read(table).sort("source")):
+                tables.put(table, frame)

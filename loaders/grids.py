@@ -1,0 +1,222 @@
+"""Any tabular file as a grid of text cells, before anything is known of its header."""
+
+import csv
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from io import StringIO
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from kg.loaders.inputs import MAX_LINE, Input, decoded
+
+PREVIEW_ROWS = 200
+MAX_COLUMNS = 1000
+SEPARATORS = {"\t": "tsv", ",": "csv", ";": "csv", "|": "csv"}
+
+_EXCEL_97 = b"\xd0\xcf\x11\xe0"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`cells` has `line`, then columns named 0, 1 and so on. A cell past the end of its row is null."""
+
+    cells: pl.DataFrame
+    format: str
+    sheet: str | None = None
+    separator: str | None = None
+
+
+def container(file: Input) -> str:
+    """What holds the file's content: `pdf`, `docx`, `excel`, `parquet`, `json`, `jsonl`, `text` or `binary`."""
+    if file.head.startswith(b"PAR1") and b"\0" in file.head:
+        return "parquet"
+    if file.head.lstrip().startswith(b"%PDF-"):
+        return "pdf"
+    if file.head.startswith(b"PK\x03\x04"):
+        parts = file.archive().namelist()
+        if any(part.startswith("word/document") for part in parts):
+            return "docx"
+        sheets = file.suffix == ".ods" or any(part.startswith("xl/workbook") for part in parts)
+        return "excel" if sheets else "binary"
+    if file.head.startswith(_EXCEL_97):
+        return "excel" if file.suffix == ".xls" else "binary"
+    if "\0" in file.preview:
+        return "binary"
+    first, _, rest = file.preview.lstrip().partition("\n")
+    compact = "".join(file.preview[:200].split())
+    if file.suffix in (".jsonl", ".ndjson") or (compact.startswith(('{"', '["')) and _is_record(first, rest)):
+        return "jsonl"
+    return "json" if compact.startswith(('{"', '[{"', '[["')) or file.suffix == ".json" else "text"
+
+
+def _is_record(line: str, rest: str) -> bool:
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return False
+    return bool(rest.strip())
+
+
+def read_grids(file: Input, preview: bool = False) -> list[Grid]:
+    """One grid for each sheet, or just one. A `preview` may stop after the first rows."""
+    rows = PREVIEW_ROWS if preview else None
+    match container(file):
+        case "text":
+            return [_delimited(file, preview)]
+        case "excel":
+            return _sheets(file, rows)
+        case "parquet":
+            return [_parquet(file, rows)]
+        case "json":
+            return [_records(enumerate(_json_records(file), 1), "json")]
+        case "jsonl":
+            few = preview and "\n" in file.preview.strip()
+            records = json_lines(file, [file.preview.encode()] if few else file.blocks())
+            return [_records(islice(records, 1 if preview and not few else rows), "jsonl")]
+    raise file.error("this is not a table. Save it as CSV, TSV, Excel, JSON, JSON Lines or Parquet.")
+
+
+def _delimited(file: Input, preview: bool) -> Grid:
+    separator = _separator(file.preview)
+    text = file.preview if preview else file.text()
+    csv.field_size_limit(MAX_LINE)
+    rows = None
+    if '"' in text:
+        try:
+            rows = _quoted(text, separator, preview)
+        except _QuoteError as error:
+            # Many programs write TSV with no quoting, so there a stray quote is just a character.
+            if separator != "\t":
+                raise file.error(
+                    "a quotation mark is not closed, or text follows it. Put the whole cell in quotation "
+                    "marks, and double those inside it.",
+                    error.line,
+                ) from None
+    if rows is None:
+        lines = (
+            pl.Series("row", [text]).str.split("\n").explode().head(PREVIEW_ROWS if preview else len(text))
+        )
+        rows = lines.str.split(separator).to_frame().with_row_index("line", 1)
+    return Grid(_spread(rows), SEPARATORS[separator], separator=separator)
+
+
+class _QuoteError(Exception):
+    def __init__(self, line: int) -> None:
+        self.line = line
+
+
+def _quoted(text: str, separator: str, preview: bool) -> pl.DataFrame:
+    reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=not preview)
+    lines, rows = [1], []
+    try:
+        for row in islice(reader, PREVIEW_ROWS if preview else None):
+            rows.append("\0".join(row))
+            lines.append(reader.line_num + 1)
+    except csv.Error:
+        raise _QuoteError(lines[-1]) from None
+    return pl.DataFrame({"line": lines[:-1], "row": pl.Series(rows, dtype=pl.String).str.split("\0")})
+
+
+def _separator(preview: str) -> str:
+    """The separator that cuts the most rows into the same number of cells."""
+
+    def evenness(separator: str) -> tuple[int, bool]:
+        rows = islice(csv.reader(StringIO(preview), delimiter=separator, skipinitialspace=True), PREVIEW_ROWS)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        return max(((count, width > 2) for width, count in widths.items()), default=(0, False))
+
+    return max(SEPARATORS, key=evenness)
+
+
+def _spread(rows: pl.DataFrame) -> pl.DataFrame:
+    """Turn the lists in `row` into columns. Those past the limit would cost memory in every row."""
+    width = min(rows.select(pl.col("row").list.len().max()).item() or 1, MAX_COLUMNS)
+    cells = (pl.col("row").list.get(at, null_on_oob=True).alias(str(at)) for at in range(width))
+    return rows.select(pl.col("line").cast(pl.Int64), *cells)
+
+
+def _sheets(file: Input, rows: int | None) -> list[Grid]:
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(file.content())
+        sheets = [
+            book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes="string")
+            for name in book.sheet_names
+        ]
+        shown = [sheet for sheet in sheets if sheet.visible == "visible" and sheet.width]
+        return [Grid(_numbered(sheet.to_polars(), 1), "excel", sheet.name) for sheet in shown]
+    except fastexcel.FastExcelError as error:
+        raise file.error(
+            f"the workbook cannot be read ({str(error).splitlines()[0]}). Save it again."
+        ) from None
+
+
+def _parquet(file: Input, rows: int | None) -> Grid:
+    try:
+        frame = pl.read_parquet(file.content(), n_rows=rows)
+        flat = frame.select(series.cast(pl.String) for series in frame if not series.dtype.is_nested())
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise file.error(f"the Parquet file cannot be read ({error}). Write it again.") from None
+    return Grid(_numbered(pl.concat([pl.DataFrame({n: [n] for n in flat.columns}), flat]), 0), "parquet")
+
+
+def _numbered(frame: pl.DataFrame, first: int) -> pl.DataFrame:
+    cells = (series.fill_null("").alias(str(at)) for at, series in enumerate(frame))
+    return frame.select(pl.int_range(first, first + frame.height).alias("line"), *cells)
+
+
+def _parsed(file: Input, text: str, line: int = 1) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        raise file.error(f"this is not valid JSON ({error.msg}).", line + error.lineno - 1) from None
+    except (RecursionError, ValueError):
+        raise file.error("the JSON is nested too deeply, or a number is too long.", line) from None
+
+
+def json_lines(file: Input, blocks: Iterable[bytes], first: int = 1) -> Iterator[tuple[int, Any]]:
+    """Each record with its line, which is counted from `first`."""
+    lines = (line for block in blocks for line in decoded(block).removesuffix("\n").split("\n"))
+    return ((at, _parsed(file, line, at)) for at, line in enumerate(lines, first) if line.strip())
+
+
+def _json_records(file: Input) -> Sequence[Any]:
+    """The array at the top, or the longest array of records just under it, as in `{"triples": [...]}`."""
+    top = _parsed(file, decoded(file.content()))
+    if isinstance(top, list):
+        return top
+    values = top.values() if isinstance(top, dict) and "text" not in top else ()
+    arrays = [value for value in values if isinstance(value, list) and value]
+    return max((a for a in arrays if isinstance(a[0], dict | list)), key=len, default=[top])
+
+
+def _records(records: Iterable[tuple[int, Any]], format: str) -> Grid:
+    """Objects' keys become a header row; arrays are rows as they stand."""
+    keys: dict[str, None] = {}
+    lines, rows = [], []
+    for line, record in records:
+        if isinstance(record, dict):
+            if not record.keys() <= keys.keys() and len(keys) < MAX_COLUMNS:
+                keys.update(dict.fromkeys(record))
+            record = map(record.get, keys)
+        elif not isinstance(record, list):
+            record = [record]
+        lines.append(line)
+        rows.append("\0".join(map(cell_text, record)))
+    if keys:
+        lines.insert(0, 0)
+        rows.insert(0, "\0".join(map(cell_text, keys)))
+    frame = pl.DataFrame({"line": lines, "row": pl.Series(rows, dtype=pl.String).str.split("\0")})
+    return Grid(_spread(frame), format)
+
+
+def cell_text(value: object) -> str:
+    """A JSON value as a cell. Objects and arrays are no cells, and UTF-8 has no half of a surrogate pair."""
+    if value is None or isinstance(value, dict | list):
+        return ""
+    return str(value).replace("\0", " ").encode(errors="replace").decode()

@@ -1,0 +1,209 @@
+"""The files that users name: finding them, unpacking them within limits, and turning them into text."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+import os
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from io import BufferedIOBase, BytesIO
+from pathlib import Path
+from typing import IO
+from zipfile import BadZipFile, ZipFile
+
+from xxhash import xxh3_128
+
+from kg.errors import InputError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MB = 1 << 20
+HEAD = 1 << 16
+BLOCK = 8 * MB
+MAX_LINE = 64 * MB
+MAX_WHOLE = 2048 * MB
+# Text shrinks to a quarter, and generated RDF to a hundredth. Small files may do as they like.
+MAX_INFLATION, FREE_INFLATION = 300, 64 * MB
+
+_PACKED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+class EmptyError(InputError):
+    """A file that is sound, but holds nothing."""
+
+
+def decoded(content: bytes) -> str:
+    """Text with `\\n` line ends, in the encoding of its byte-order mark, else UTF-8, else Windows-1252."""
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+class Input:
+    """One file, seen through its compression."""
+
+    def __init__(self, path: Path, in_folder: bool = False) -> None:
+        self.path = path
+        self.in_folder = in_folder
+        plain = path.with_suffix("") if path.suffix.lower() in _PACKED_SUFFIXES else path
+        self.suffix = plain.suffix.lower()
+        self.title = plain.stem
+        self.on_progress: Callable[[float], None] = lambda size: None
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size
+
+    def forget(self) -> None:
+        """Free `head` and `preview`, which add up in a folder of many files."""
+        for name in ("head", "preview"):
+            self.__dict__.pop(name, None)
+
+    def error(self, problem: str, line: int | None = None, kind: type[InputError] = InputError) -> InputError:
+        return kind(f"{self.path}{'' if line is None else f', line {line}'}: {problem}")
+
+    @cached_property
+    def digest(self) -> str:
+        digest = xxh3_128()
+        with self._open() as file:
+            while chunk := file.read(MB):
+                digest.update(chunk)
+        return digest.hexdigest()
+
+    @cached_property
+    def head(self) -> bytes:
+        """The first 64 KB."""
+        with self._open() as file:
+            return next(_unpacked(file, HEAD), b"")
+
+    @cached_property
+    def preview(self) -> str:
+        """The whole lines of `head` as text, or the start of its only line."""
+        text = decoded(self.head)
+        return text if len(self.head) < HEAD else text.rpartition("\n")[0] or text
+
+    def content(self) -> bytes:
+        """All of a file that cannot be read in parts."""
+        return self._joined(self._chunks())
+
+    def text(self) -> str:
+        """All of a file that is made of lines."""
+        return decoded(self._joined(self.blocks()))
+
+    def archive(self) -> ZipFile:
+        """A Word or Excel file's parts."""
+        content = self.content()
+        try:
+            archive = ZipFile(BytesIO(content))
+        except BadZipFile:
+            raise self.error("the file is damaged or cut short. Save it again.") from None
+        size = sum(member.file_size for member in archive.infolist())
+        self._limit_inflation(size, len(content))
+        self._limit_size(size)
+        return archive
+
+    def blocks(self) -> Iterator[bytes]:
+        """Runs of whole lines of about 8 MB, each of which can be decoded alone."""
+        if self.head.startswith(_UTF16_MARKS):
+            yield self.content()
+            return
+        rest = b""
+        for chunk in self._chunks():
+            cut = len(chunk) if len(chunk) < BLOCK else _last_break(chunk)
+            if len(rest) + (chunk.find(b"\n") + 1 or len(chunk)) > MAX_LINE:
+                raise self.error(f"a line is longer than {MAX_LINE // MB} MB. Break it into shorter lines.")
+            if cut:
+                yield rest + memoryview(chunk)[:cut]
+                rest = b""
+            rest += chunk[cut:]
+        if rest:
+            yield rest
+
+    def _chunks(self) -> Iterator[bytes]:
+        size = done = 0
+        with self._open() as file:
+            for chunk in _unpacked(file, BLOCK):
+                size, position = size + len(chunk), file.tell()
+                self._limit_inflation(size, position)
+                self.on_progress(position - done)
+                done = position
+                yield chunk
+
+    def _joined(self, parts: Iterator[bytes]) -> bytes:
+        self._limit_size(self.size)
+        whole = BytesIO()
+        for part in parts:
+            whole.write(part)
+            self._limit_size(whole.tell())
+        return whole.getvalue()
+
+    def _limit_size(self, size: int) -> None:
+        if size > MAX_WHOLE:
+            raise self.error(f"a file of this kind may hold {MAX_WHOLE // MB:,} MB at most. Split it.")
+
+    def _limit_inflation(self, size: int, packed: int) -> None:
+        if size > max(FREE_INFLATION, MAX_INFLATION * packed):
+            raise self.error(
+                f"it unpacks to more than {MAX_INFLATION} times its size. If that is right, unpack it first."
+            )
+
+    @contextmanager
+    def _open(self) -> Iterator[IO[bytes]]:
+        if self.path.exists() and not self.path.is_file():
+            raise self.error("this is not a regular file. Save its content in one first.")
+        try:
+            with self.path.open("rb") as file:
+                yield file
+        except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+            cause = getattr(error, "strerror", None) or f"the compressed data is damaged ({error})"
+            raise self.error(f"{cause}.") from error
+
+
+def _unpacked(file: IO[bytes], size: int) -> Iterator[bytes]:
+    """Chunks of exactly `size` bytes, but for the last."""
+    magic = file.read(10)
+    file.seek(0)
+    stream: IO[bytes] | BufferedIOBase = file
+    if magic.startswith(b"\x1f\x8b"):
+        stream = gzip.GzipFile(fileobj=file)
+    elif magic.startswith(b"\x28\xb5\x2f\xfd") or magic[1:4] == b"\x2a\x4d\x18":
+        stream = zstd.ZstdFile(file)
+    elif magic.startswith(b"BZh") and magic.endswith(b"1AY&SY"):
+        stream = bz2.BZ2File(file)
+    elif magic.startswith(b"\xfd7zXZ"):
+        stream = lzma.LZMAFile(file)
+    while chunk := stream.read(size):
+        yield chunk
+
+
+def _last_break(chunk: bytes) -> int:
+    """Where to end a block: after an empty line if one is near the end, else after any line."""
+    near = len(chunk) - HEAD
+    between_paragraphs = max(chunk.rfind(b"\n\n", near), chunk.rfind(b"\n\r\n", near)) + 1
+    return between_paragraphs or chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r") + 1
+
+
+def files_in(folder: Path, aside: Path) -> Iterator[Path]:
+    """The files under `folder` in order of name, without hidden ones or those under `aside`."""
+    visited = {aside.resolve()}
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: {error.strerror}.")
+
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := Path(parent).resolve()) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        # Word and Excel keep a `~$` file beside each open document.
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$")))

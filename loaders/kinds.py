@@ -1,0 +1,126 @@
+"""Telling what a file holds. Its content decides; its extension only breaks ties."""
+
+import re
+
+from kg.errors import InputError
+from kg.loaders.conllu import TOKEN_LINE
+from kg.loaders.documents import DOCUMENT_COLUMNS
+from kg.loaders.grids import Grid, container, read_grids
+from kg.loaders.inputs import EmptyError, Input
+from kg.loaders.ontology import SUFFIXES, sniff
+from kg.loaders.tables import TRIPLE_COLUMNS, find_header, headed
+from kg.loaders.triples import PARTS, holds_triples, three_tab_columns
+
+KINDS = ("ontology", "triples", "corpus", "seeds", "judgments", "wordnet", "patterns")
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
+_MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mdx")
+_HTML_SUFFIXES = (".html", ".htm", ".xhtml")
+_PROSE_SUFFIXES = ("", ".txt", ".text", ".rst", ".adoc", ".org", *_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES)
+_HTML = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+_PATTERNS = re.compile(r"^[ \t]*\[{1,2} *patterns *[\].]", re.MULTILINE)
+_JUDGED = {**TRIPLE_COLUMNS, "judgment": ("judgment", "judgement")}
+
+
+class OtherKindError(InputError):
+    """A file of no known kind, or not of the kind that was asked for."""
+
+
+def chosen_kind(file: Input, wanted: str | None, earlier: str | None) -> str:
+    """The kind to load a file as, given the one that `--as` names and the one that it had before."""
+    if not file.head.strip():
+        raise file.error("the file is empty.", kind=EmptyError)
+    if wanted and not file.in_folder:
+        # RDF data is triples too, and the ontology reader reads it.
+        return "ontology" if wanted == "triples" and sniff(file.head) else wanted
+    told = _kind_of(file)
+    # Plain text and odd tables say little about themselves, so the user's word counts.
+    vague = container(file) == "text" and file.suffix in ("", ".txt", *_TABLE_SUFFIXES)
+    if (said := wanted or earlier) in ("seeds", "triples") and vague and told in (None, "corpus"):
+        return said
+    if told is None and (earlier or (file.suffix in _TABLE_SUFFIXES and not file.in_folder)):
+        return earlier or "triples"
+    if told is None and container(file) in ("excel", "parquet", "jsonl") and not file.in_folder:
+        return "triples"
+    if told is None:
+        problem = (
+            "it is no ontology, triple table or document that kg knows. If it is one, say which with --as."
+        )
+        raise file.error(problem, kind=OtherKindError)
+    if wanted not in (None, told):
+        raise file.error(f"its kind is {told}, not {wanted}.", kind=OtherKindError)
+    return told
+
+
+def is_expendable(file: Input) -> bool:
+    """Whether a folder may do without this file if it cannot be opened: not an ontology or a table."""
+    return file.suffix not in (*SUFFIXES, *_TABLE_SUFFIXES, ".xlsx", ".xls", ".ods", ".parquet")
+
+
+def _kind_of(file: Input) -> str | None:
+    """The kind that the file shows itself to be, or None."""
+    holder = container(file)
+    if holder in ("pdf", "docx") or file.suffix in (".pdf", ".docx"):
+        return "corpus"
+    if holder == "binary" or not file.preview.strip():
+        return None
+    if holder == "text" and file.suffix in (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES):
+        return "corpus"
+    if holder not in ("excel", "parquet") and (sniff(file.head) or file.suffix in SUFFIXES):
+        return "ontology"
+    if holder != "text":
+        return _table_kind(file, read_grids(file, preview=True))
+    if _PATTERNS.search(file.preview) or (file.suffix == ".toml" and _PATTERNS.search(file.text())):
+        return "patterns"
+    if document_format(file) in ("conllu", "html"):
+        return "corpus"
+    grids = read_grids(file, preview=True)
+    kind = _table_kind(file, grids)
+    if file.suffix in _TABLE_SUFFIXES:
+        return kind
+    if kind in ("triples", "judgments") or three_tab_columns(grids[0]):
+        return kind or "triples"
+    # Prose is welcome under any name, but a folder also holds code and settings.
+    prose = file.suffix in _PROSE_SUFFIXES or not (file.in_folder or _marked_up(file))
+    return "corpus" if prose else None
+
+
+def _marked_up(file: Input) -> bool:
+    return file.preview.lstrip().startswith(("<?xml", "{\\rtf"))
+
+
+def _table_kind(file: Input, grids: list[Grid]) -> str | None:
+    if any(_is_review_sheet(grid) for grid in grids):
+        sheet = headed(file, read_grids(file), _JUDGED, ["judgment"])
+        if sheet is not None and sheet.rows["judgment"].count():
+            return "judgments"
+    if any(map(holds_triples, grids)):
+        return "triples"
+    return "corpus" if any(find_header(grid, DOCUMENT_COLUMNS, ["text"]) for grid in grids) else None
+
+
+def _is_review_sheet(grid: Grid) -> bool:
+    """The rows of `kg triples` also have a `judgment` column, but there it is the raters' majority."""
+    listing = find_header(grid, {"axioms": ["axioms"], "stale": ["stale"]}, ["axioms", "stale"])
+    return not listing and find_header(grid, _JUDGED, [*PARTS, "judgment"]) is not None
+
+
+def document_format(file: Input) -> str:
+    """How to read a file of the corpus."""
+    holder = container(file)
+    if holder in ("text", "binary") and file.suffix in (".pdf", ".docx"):
+        raise file.error(f"it is damaged, or is no {file.suffix[1:].upper()} file.")
+    if holder == "binary":
+        raise file.error("it is not text. Save it as plain text, HTML, PDF or DOCX.")
+    if holder != "text":
+        return holder
+    if file.suffix in _MARKDOWN_SUFFIXES:
+        return "markdown"
+    if file.suffix in _HTML_SUFFIXES or (
+        file.preview.lstrip().startswith("<") and _HTML.search(file.preview)
+    ):
+        return "html"
+    rows = (line for line in file.preview.split("\n") if line.strip() and not line.startswith("#"))
+    if file.suffix == ".conllu" or TOKEN_LINE.match(next(rows, "")):
+        return "conllu"
+    return "table" if file.suffix in _TABLE_SUFFIXES else "text"
