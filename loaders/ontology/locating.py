@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from kg.errors import InputError
 from kg.loaders.ontology.syntaxes import HEAD_BYTES, SUFFIXES, ParseError, encoding_of
-from kg.loaders.ontology.xml import plain_xml
+from kg.loaders.ontology.markup import plain_xml
 
 CATALOG = "catalog-v001.xml"
 

@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from urllib.parse import quote
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple
 
 from kg.loaders.ontology.syntaxes import ParseError
 from kg.loaders.ontology.vocabulary import RDF
+
+_FORBIDDEN = re.compile(
+    r'%(?![0-9A-Fa-f]{2})|\\(?![uU])|[\x00-\x20\x7f-\x9f"<>#^`{|}\ufffd]|(?<!//)\[|\](?![:/])'
+)
 
 
 class Repairs:
@@ -27,25 +32,34 @@ class Repairs:
         ]
 
 
+def escaped_iri(iri: str, repairs: Repairs) -> str:
+    """`iri`, with the characters that IRIs forbid percent-encoded."""
+    document, mark, fragment = iri.strip().partition("#")
+    escaped = mark.join(_FORBIDDEN.sub(lambda found: quote(found[0]), part) for part in (document, fragment))
+    if escaped != iri:
+        repairs.note("percent-encoded what an IRI may not hold", iri)
+    return escaped
+
+
 def named_node(iri: str, repairs: Repairs) -> NamedNode:
-    """A node for `iri`, with the characters that IRIs forbid percent-encoded."""
-    try:
+    with suppress(ValueError):
         return NamedNode(iri)
+    try:
+        return NamedNode(escaped_iri(iri, repairs))
     except ValueError:
-        pass
-    # A line break or bracket is no part of a name: a missing `>` has swallowed the next statement.
-    if not re.search(r"[<>\n]", iri.strip()):
-        document, mark, fragment = iri.strip().partition("#")
-        forbidden = r"%(?![0-9A-Fa-f]{2})|[^\w%:/?@!$&'()*+,;=.~-]"
-        parts = (re.sub(forbidden, lambda found: quote(found[0]), part) for part in (document, fragment))
-        try:
-            node = NamedNode(mark.join(parts))
-        except ValueError:
-            pass
-        else:
-            repairs.note("percent-encoded what an IRI may not hold", iri)
-            return node
-    raise ParseError(f"{iri[:200]!r} is not an IRI")
+        raise ParseError(f"{iri[:200]!r} is not an IRI") from None
+
+
+def language_tag(tag: str, repairs: Repairs) -> str | None:
+    """`tag` if it is well formed, `en-US` for `en_US`, and None for what is no language."""
+    reading: str | None = tag.strip().replace("_", "-")
+    try:
+        Literal("", language=reading)
+    except ValueError:
+        reading = None
+    if tag and reading != tag:
+        repairs.note("mended a language tag", f"{tag} (read as {reading or 'none'})")
+    return reading
 
 
 def mended(statements: Iterable[Quad], repairs: Repairs) -> Iterator[Triple]:
@@ -63,18 +77,9 @@ def mended(statements: Iterable[Quad], repairs: Repairs) -> Iterator[Triple]:
 
 
 def _literal(literal: Literal, repairs: Repairs) -> Literal:
-    tag = literal.language
-    if tag is None:
-        if literal.datatype.value != RDF + "langString":
-            return Literal(literal.value, datatype=named_node(literal.datatype.value, repairs))
+    if literal.language is not None:
+        return Literal(literal.value, language=language_tag(literal.language, repairs))
+    if literal.datatype.value == RDF + "langString":
         repairs.note("read a langString with no language as plain text", literal.value)
         return Literal(literal.value)
-    for reading in (tag, tag.strip().replace("_", "-"), None):
-        try:
-            repaired = Literal(literal.value, language=reading)
-        except ValueError:
-            continue
-        if tag and reading != tag:
-            repairs.note("mended a language tag", f"{tag} (read as {reading or 'none'})")
-        break
-    return repaired
+    return Literal(literal.value, datatype=named_node(literal.datatype.value, repairs))

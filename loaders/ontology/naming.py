@@ -7,9 +7,12 @@ import polars as pl
 from kg.loaders.ontology.vocabulary import LABELS, NAMING
 from kg.model import MAX_TERM_LENGTH
 
-# Serial numbers (G9, GO_0008150, concept12), hashes and UUIDs, and WebProtégé's random names.
-_OPAQUE = (
-    r"^\p{L}*[\d_:.-]*\d$|\d{5}|(?:\d+\p{L}+){3}|^[\da-fA-F-]{20,}$|^R[a-zA-Z\d]*\d[a-zA-Z\d]{15,}$|^\P{L}*$"
+_OPAQUE = "|".join(
+    (
+        r"^(?:\P{L}*|\p{Lu}*\p{Ll}*[\d_.-]*\d|\p{L}+_\d+)$",  # G9, concept12, NCBITaxon_4751
+        r"\d{5}|(?:\d+\p{L}+){3}|^[\da-fA-F-]{20,}$",  # serial numbers, hashes and UUIDs
+        r"^R[a-zA-Z\d]{0,9}\d[a-zA-Z\d]{12,}$",  # WebProtégé's random names
+    )
 )
 _CAMEL_CASE = r"^\S*\p{Ll}{2}\p{Lu}\p{Ll}\S*$"
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from kg.errors import InputError
+from kg.loaders.ontology.contexts import self_contained
 from kg.loaders.ontology.deriving import count_concepts
 from kg.loaders.ontology.locating import CATALOG, Neighbourhood
 from kg.loaders.ontology.mending import Repairs
@@ -31,6 +32,8 @@ def read_ontology(path: Path, content: bytes, syntax: str) -> Ontology:
     """Read `content`, the decompressed bytes of `path`. Its imports are found, but not read."""
     base, neighbourhood, repairs = path.resolve().as_uri(), Neighbourhood(path), Repairs()
     try:
+        if syntax == "jsonld":
+            content = self_contained(content, base, neighbourhood)
         triples = parsed(content, syntax, base, repairs, tabulated)
         statements = select_statements(triples, repairs)
     except ParseError as fault:

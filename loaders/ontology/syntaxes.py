@@ -6,12 +6,11 @@ from collections.abc import Mapping
 from typing import Final
 
 HEAD_BYTES: Final = 65536
-MAX_NESTING: Final = 100
+MAX_NESTING: Final = 500
 
 # The keys are stored with each source.
 TITLES: Final[Mapping[str, str]] = {
     "turtle": "Turtle",
-    "trig": "TriG",
     "ntriples": "N-Triples",
     "nquads": "N-Quads",
     "rdfxml": "RDF/XML",
@@ -25,7 +24,7 @@ TITLES: Final[Mapping[str, str]] = {
 SUFFIXES: Final[Mapping[str, str]] = {
     ".ttl": "turtle",
     ".n3": "turtle",
-    ".trig": "trig",
+    ".trig": "turtle",
     ".nt": "ntriples",
     ".nq": "nquads",
     ".rdf": "rdfxml",
@@ -52,11 +51,15 @@ _OPENINGS: Final = (
     ("rdfxml", rf"{_XML_PROLOG}<(?:[\w.-]+:RDF[\s>]|RDF\s|[\w.-]+:[\w.-]+\s[^>]*?\brdf:about\s*=)"),
     ("functional", rf"{_COMMENTS}(?:Prefix\s*\(\s*[\w.-]*:\s*=|Ontology\s*\(\s*(?:<|\w+\s*\())"),
     ("manchester", rf"{_COMMENTS}(?:Prefix:\s*[\w.-]*:\s*<|(?:Ontology:\s*)?(?:Ontology|Class):\s*{_IRI})"),
-    ("turtle", rf"{_COMMENTS}(?:@?(?i:prefix)\s+[\w.-]*:\s*<|@?(?i:base)\s+<|@?(?i:version)\s+[\"']1\.)"),
-    ("nquads", rf"{_COMMENTS}{_STATEMENT}{_NODE}\s*\."),
+    (
+        "turtle",
+        rf"{_COMMENTS}(?:@?(?i:prefix)\s+[\w.-]*:\s*<|@?(?i:base)\s+{_IRI}|@base\s+<|@?(?i:version)\s+[\"']1\.)",
+    ),
+    ("nquads", rf"(?:{_COMMENTS}{_STATEMENT}\.)*+{_COMMENTS}{_STATEMENT}{_NODE}\s*\."),
+    ("ntriples", rf"(?:{_COMMENTS}{_STATEMENT}\.)++{_COMMENTS}[^\n;]*+\Z"),
     ("turtle", rf"{_COMMENTS}(?:{_STATEMENT}[.;,]|{_NODE}\s+a\s+{_IRI}|{_NODE}\s*\{{\s*{_NODE})"),
     ("obo", rf"{_COMMENTS}{_OBO_HEADER}(?:format-version:\s*1\.\d|\[(?:Term|Typedef)\]\s+[\w-]+:)"),
-    ("jsonld", r'\s*(?=[\[{])(?![^\n]*\}\s*\n\{).*?"@(?:context|graph|id)"\s*:'),
+    ("jsonld", r'(?=[\s\[]*+\{\s*")(?![^\n]*\}\s*\n\{).*?"@(?:context|graph|id)"\s*:'),
 )
 
 
@@ -80,9 +83,6 @@ def encoding_of(content: bytes) -> str:
 
 
 def sniff(head: bytes) -> str | None:
-    """The syntax that the start of a file shows, or None if it is no ontology.
-
-    N-Triples and TriG are reported as Turtle, whose reader takes all three.
-    """
+    """The syntax that the start of a file shows, or None if it is no ontology. TriG counts as Turtle."""
     text = head[:HEAD_BYTES].decode(encoding_of(head), errors="replace")
     return next((syntax for syntax, opening in _OPENINGS if re.match(opening, text, re.DOTALL)), None)

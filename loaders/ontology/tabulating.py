@@ -40,7 +40,7 @@ def _split(lines: bytes) -> pl.DataFrame:
             ),
             # The writer's escapes are all JSON's too, and no quotation mark can follow the closing one.
             text=literal.str.replace(r'"[^"]*$', '"').str.json_decode(pl.String),
-            lang=literal.str.extract(r'"@([\w-]+) [^"]*$'),
+            lang=literal.str.extract(r'"@([\w-]+?)(?:--\w+)? [^"]*$'),
         )
         .collect()
     )

@@ -19,16 +19,25 @@ SKOSXL: Final = "http://www.w3.org/2008/05/skos-xl#"
 OBO: Final = "http://purl.obolibrary.org/obo/"
 OBO_IN_OWL: Final = "http://www.geneontology.org/formats/oboInOwl#"
 
+# What these prefixes mean in a file that does not declare them.
+PREFIXES: Final = {
+    "rdf": RDF,
+    "rdfs": RDFS,
+    "owl": OWL,
+    "xsd": XSD,
+    "skos": SKOS,
+    "oboInOwl": OBO_IN_OWL,
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "dcterms": "http://purl.org/dc/terms/",
+    "foaf": "http://xmlns.com/foaf/0.1/",
+}
+
 _NAMESPACES: Final = {
-    "rdf": (RDF,),
-    "rdfs": (RDFS,),
-    "owl": (OWL,),
-    "skos": (SKOS,),
+    **{prefix: (namespace,) for prefix, namespace in PREFIXES.items()},
     "xl": (SKOSXL,),
     "obo": (OBO,),
     "oio": (OBO_IN_OWL,),
-    "dc": ("http://purl.org/dc/terms/", "http://purl.org/dc/elements/1.1/"),
-    "foaf": ("http://xmlns.com/foaf/0.1/",),
+    "dc": (PREFIXES["dc"], PREFIXES["dcterms"]),
     "schema": ("https://schema.org/", "http://schema.org/"),
     "iso": ("http://purl.org/iso25964/skos-thes#",),
     "void": ("http://rdfs.org/ns/void#",),

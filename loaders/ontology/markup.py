@@ -1,6 +1,6 @@
 """XML made plain for the RDF and OWL parsers, which accept truncation and stumble on entities."""
 
-from collections.abc import Callable
+import io
 from html import escape
 from xml.parsers import expat
 
@@ -11,23 +11,22 @@ _ALWAYS_ALLOWED = 10_000_000  # characters
 _TOO_MUCH = f"its entities expand to more than {MAX_EXPANSION} times its size"
 _WRITE_OUT = "Write the entities' text in their place."
 
-Rewrite = Callable[[str, dict[str, str]], None]
 
+def plain_xml(content: bytes) -> str:
+    """Well-formed XML with no DTD or comments, and each element on the line where it was.
 
-def plain_xml(content: bytes, rewrite: Rewrite | None = None) -> bytes:
-    """Well-formed UTF-8 with no DTD, and each element on the line where it was.
-
-    `rewrite` may change each element's attributes in place.
+    Attributes are written ` name="value"`, and every other quotation mark is escaped.
     """
     parser = expat.ParserCreate()
     parser.buffer_text = True
-    plain = bytearray()
-    limit = MAX_EXPANSION * len(content) + _ALWAYS_ALLOWED
+    plain = io.StringIO()
+    room = MAX_EXPANSION * len(content) + _ALWAYS_ALLOWED
     depth, line = 0, 1
 
     def write(markup: str) -> None:
-        plain.extend(markup.encode())
-        if len(plain) > limit:
+        nonlocal room
+        room -= plain.write(markup)
+        if room < 0:
             raise ParseError(_TOO_MUCH, parser.CurrentLineNumber, _WRITE_OUT)
 
     def start(tag: str, attributes: dict[str, str]) -> None:
@@ -35,8 +34,6 @@ def plain_xml(content: bytes, rewrite: Rewrite | None = None) -> bytes:
         depth += 1
         if depth > MAX_NESTING:
             raise too_deep(parser.CurrentLineNumber)
-        if rewrite:
-            rewrite(tag, attributes)
         breaks = "\n" * (parser.CurrentLineNumber - line)
         line += len(breaks)
         listed = "".join([f' {name}="{escape(value)}"' for name, value in attributes.items()])
@@ -50,12 +47,18 @@ def plain_xml(content: bytes, rewrite: Rewrite | None = None) -> bytes:
     def text(data: str) -> None:
         nonlocal line
         line += data.count("\n")
-        write(escape(data, quote=False))
+        write(escape(data))
 
     def external(_context: str, _base: str | None, address: str | None, _public: str | None) -> int:
         cause = f"it uses the external entity {address}, and kg opens no such entity"
         raise ParseError(cause, parser.CurrentLineNumber, _WRITE_OUT)
 
+    def undefined(name: str, _is_parameter: bool) -> None:
+        raise ParseError(
+            f"the entity &{name}; is not defined in the file", parser.CurrentLineNumber, _WRITE_OUT
+        )
+
+    parser.SkippedEntityHandler = undefined
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler, parser.ExternalEntityRefHandler = text, external
     try:
@@ -70,4 +73,4 @@ def plain_xml(content: bytes, rewrite: Rewrite | None = None) -> bytes:
         raise ParseError(cause, error.lineno) from None
     except (LookupError, ValueError) as error:
         raise ParseError(str(error), 1, "Save it as UTF-8.") from None
-    return bytes(plain)
+    return plain.getvalue()

@@ -1,0 +1,77 @@
+"""JSON-LD contexts that a document names by address, written into it from local copies."""
+
+import json
+import re
+from typing import Any
+from urllib.parse import urljoin
+
+from kg.loaders.inputs import decoded
+from kg.loaders.ontology.locating import CATALOG, Neighbourhood
+from kg.loaders.ontology.syntaxes import ParseError
+from kg.loaders.ontology.tokens import check_nesting
+
+MAX_CONTEXT_DEPTH = 10
+
+
+def self_contained(content: bytes, base: str, neighbourhood: Neighbourhood) -> bytes:
+    """The document with every context that it names in place, or unchanged if it names none."""
+    text = decoded(content)
+    if not re.search(r'"@(?:context|import)"\s*:\s*["\[]', text):
+        return content
+    copies: dict[str, Any] = {}
+
+    def load(text: str, base: str, depth: int) -> Any:
+        def copy_of(reference: Any) -> Any:
+            if not isinstance(reference, str):
+                return reference
+            address = urljoin(base, reference)
+            if address not in copies:
+                copies[address] = read(address, depth + 1)
+            return copies[address]
+
+        def inline(node: dict[str, Any]) -> dict[str, Any]:
+            if "@context" in node:
+                given = map(copy_of, _listed(node["@context"]))
+                node["@context"] = [part for context in given for part in _listed(context)]
+            imported = _listed(copy_of(node.pop("@import", [])))
+            return {
+                key: value
+                for part in (*imported, node)
+                if isinstance(part, dict)
+                for key, value in part.items()
+            }
+
+        check_nesting(text)
+        try:
+            return json.loads(text, object_hook=inline)
+        except ValueError as error:
+            raise ParseError(getattr(error, "msg", str(error)), getattr(error, "lineno", None)) from None
+
+    def read(address: str, depth: int) -> Any:
+        if depth > MAX_CONTEXT_DEPTH:
+            raise ParseError(f"its contexts include one another without end, through {address}")
+        path = neighbourhood.find(address)
+        if path is None:
+            position = text.find(address.rpartition("/")[2] + '"')
+            raise ParseError(
+                f"it needs the context {address}, and kg fetches nothing",
+                text.count("\n", 0, position) + 1 if position >= 0 else None,
+                f"Save a local copy beside this file under the name that the address ends in, or name the "
+                f'copy in {CATALOG}: <catalog><uri name="{address}" uri="context.jsonld"/></catalog>',
+            )
+        try:
+            document = load(decoded(path.read_bytes()), address, depth)
+        except (OSError, ParseError) as error:
+            if depth > 1:
+                raise
+            raise ParseError(f"in its context {path}: {error}", remedy=getattr(error, "remedy", "")) from None
+        if not isinstance(document, dict) or "@context" not in document:
+            raise ParseError(f"{path} has no @context")
+        return document["@context"]
+
+    document = load(text, base, 0)
+    return json.dumps(document).encode() if copies else content
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

@@ -1,0 +1,19 @@
+"""A script that turns OWL on standard input into RDF/XML. Its arguments are the syntax and a base IRI.
+
+It runs as a process of its own, because the native parser ends the process when its stack overflows.
+"""
+
+import sys
+
+from pyhornedowl import open_ontology_from_string
+from pyhornedowl.model import IRI, OntologyID
+
+if __name__ == "__main__":
+    try:
+        ontology = open_ontology_from_string(sys.stdin.buffer.read().decode(), sys.argv[1])  # type: ignore[arg-type]
+        # The imports of an ontology that has no IRI would not be written.
+        if ontology.get_iri() is None:
+            ontology.add_component(OntologyID(IRI.parse(sys.argv[2]), None))
+        sys.stdout.buffer.write(ontology.save_to_string("rdf").encode())
+    except ValueError as error:
+        sys.exit(str(error))

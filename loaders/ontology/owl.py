@@ -1,0 +1,78 @@
+"""OWL/XML, functional and Manchester syntax to RDF/XML, through py-horned-owl."""
+
+import re
+import subprocess
+import sys
+from html import escape, unescape
+from pathlib import Path
+from urllib.parse import urljoin
+
+from kg.loaders.ontology.markup import plain_xml
+from kg.loaders.ontology.mending import Repairs, escaped_iri
+from kg.loaders.ontology.syntaxes import ParseError
+from kg.loaders.ontology.tokens import OPAQUE, check_nesting, with_mended_terms
+from kg.loaders.ontology.vocabulary import OWL, PREFIXES
+
+# Files use these without declaring them. A file's own declarations come later, and win.
+_IMPLICIT = {name: PREFIXES[name] for name in ("rdf", "rdfs", "owl", "xsd")}
+# Valid Manchester syntax that the parser refuses: `that`, and a cardinality with no class before `and`.
+_UNSUPPORTED = rf"{OPAQUE}|(?<=\s)(that)(?=\s)|(?<=\s)((?:min|max|exactly)\s+\d+)(?=\s+(?:and|or|that)\s)"
+
+
+def from_functional(text: str, base: str, repairs: Repairs) -> bytes:
+    check_nesting(text)
+    prefixes = "".join(f"Prefix({name}:=<{iri}>)" for name, iri in _prefixes(text, base).items())
+    return _converted((prefixes + with_mended_terms(text, repairs)).encode(), "ofn", base)
+
+
+def from_manchester(text: str, base: str, repairs: Repairs) -> bytes:
+    def respelled(found: re.Match[str]) -> str:
+        return "and" if found[1] else f"{found[2]} owl:Thing" if found[2] else found[0]
+
+    check_nesting(text)
+    prefixes = "".join(f"Prefix: {name}: <{iri}> " for name, iri in _prefixes(text, base).items())
+    text = re.sub(_UNSUPPORTED, respelled, with_mended_terms(text, repairs))
+    return _converted((prefixes + text).encode(), "omn", base)
+
+
+def from_owl_xml(content: bytes, base: str, repairs: Repairs) -> bytes:
+    text = plain_xml(content)
+    declared = re.search(' xml:base="([^"]+)"', text) or re.search(' ontologyIRI="([^"]+)"', text)
+    root = unescape(declared[1]) if declared else base
+
+    def absolute(found: re.Match[str]) -> str:
+        iri = unescape(found[2]).strip()
+        if not re.match(r"[A-Za-z][\w+.-]*:", iri):
+            # Protégé shortens an IRI by cutting the base off its front, whatever follows.
+            iri = root + iri if iri.startswith(("#", "/")) or root.endswith("#") else urljoin(root, iri)
+        return found[1] + escape(escaped_iri(iri.replace("##", "#"), repairs))
+
+    text = re.sub(r'( IRI="|<(?:\w+:)?IRI\s*>)([^"<]*)', absolute, text)
+    prefixes = "".join(
+        f'<Prefix xmlns="{OWL}" name="{name}" IRI="{iri}"/>' for name, iri in _IMPLICIT.items()
+    )
+    return _converted(text.replace(">", f">{prefixes}", 1).encode(), "owx", base)
+
+
+def _prefixes(text: str, base: str) -> dict[str, str]:
+    own = re.search(r"\bOntology\s*[:(]\s*<([^<>\s#]+)", text)
+    return {"": f"{own[1] if own else base}#", **_IMPLICIT}
+
+
+def _converted(document: bytes, syntax: str, base: str) -> bytes:
+    script = Path(__file__).with_name("horned.py")
+    done = subprocess.run([sys.executable, "-P", script, syntax, base], input=document, capture_output=True)
+    if done.returncode == 0:
+        return done.stdout
+    if done.returncode != 1:
+        cause = "the parser ran out of room, on a very long or deep expression or a very large file"
+        raise ParseError(cause, remedy="Split the expression, or convert the file to Turtle or RDF/XML.")
+    message = done.stderr.decode(errors="replace").strip()
+    position = re.search(r"Byte(?:Position|Span)\((\d+)(?:\.\.(\d+))?\)\)?$", message)
+    if not position:
+        raise ParseError(message.rpartition("\n")[2].removeprefix("Failed to open ontology: ")[:200])
+    start = int(position[1])
+    seen = document[start : start + 60].decode(errors="ignore").partition("\n")[0].strip()
+    invalid = re.search(r'ValidityError\("(.*?)", Byte', message)
+    cause = invalid[1] if invalid else "unexpected text" if seen else "unexpected end"
+    raise ParseError(f"{cause} at {seen!r}" if seen else cause, document.count(b"\n", 0, start) + 1)

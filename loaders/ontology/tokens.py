@@ -1,0 +1,42 @@
+"""Checks and repairs on the text of Turtle, JSON-LD and OWL's text syntaxes, whose tokens are alike."""
+
+import re
+from itertools import accumulate
+
+from kg.loaders.ontology.mending import Repairs, escaped_iri, language_tag
+from kg.loaders.ontology.syntaxes import MAX_NESTING, too_deep
+
+_STRING = r'''"""(?:[^"\\]++|\\.|"(?!""))*+"""|'{3}(?:[^'\\]++|\\.|'(?!''))*+'{3}'''
+_STRING += r"""|"(?:[^"\\]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
+# `<= 5` and `< 5` are Manchester's facets.
+_IRI = r"<(?![=\s\d(])[^<>\n]*+>"
+# The stretches in which brackets and keywords mean nothing.
+OPAQUE = rf"{_STRING}|{_IRI}|#[^\n]*+|\\."
+
+_TERM = rf"({_IRI})|({_STRING})(?:@([\w-]+)|(\^\^(?:rdf:langString|<[^<>]*ns#langString>)))|{OPAQUE}"
+
+
+def check_nesting(text: str) -> None:
+    """Refuse brackets so deep that a native parser would overflow its stack."""
+    brackets = re.findall(r"[(\[{}\])]|<<|>>", re.sub(OPAQUE, "", text))
+    if max(accumulate(1 if mark[0] in "([{<" else -1 for mark in brackets), default=0) > MAX_NESTING:
+        raise too_deep(None)
+
+
+def with_mended_terms(text: str, repairs: Repairs) -> str:
+    """`text` with its IRIs and language tags mended, so that a strict parser meets only real faults.
+
+    A lenient parser would read past a missing quotation mark, and take statements for text.
+    """
+
+    def mend(found: re.Match[str]) -> str:
+        iri, string, tag, untagged = found.groups()
+        if iri:
+            return f"<{escaped_iri(iri[1:-1], repairs)}>"
+        if untagged:
+            repairs.note("read a langString with no language as plain text", string)
+        elif tag and (valid := language_tag(tag, repairs)):
+            return f"{string}@{valid}"
+        return string or found[0]
+
+    return re.sub(_TERM, mend, text)
