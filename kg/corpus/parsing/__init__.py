@@ -1,0 +1,1 @@
+"""Dependency parses of the corpus, and the terms and contexts that they show."""

@@ -1,0 +1,71 @@
+"""Finding a spaCy pipeline: in a folder, among the installed packages, or on conda-forge."""
+
+import asyncio
+import re
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from kg.errors import InputError, ServiceError
+from kg.files import user_cache
+from kg.progress import Reporter
+
+# A pipeline loads only in the minor release of spaCy that trained it.
+_RELEASE = "3.8"
+_PACKAGE = re.compile(r"[a-z]{2,3}_[a-z0-9_]+")
+
+
+def pipeline_folder(pipeline: str, reporter: Reporter) -> Path:
+    """The folder of a pipeline, given as a path or a package name. A missing package is fetched, once."""
+    if not _PACKAGE.fullmatch(pipeline):
+        if folder := _within(Path(pipeline).expanduser()):
+            return folder
+        raise InputError(
+            f"{pipeline} is not a spaCy pipeline. Give a name, such as en_core_web_sm, "
+            "or the folder that holds its config.cfg."
+        )
+    installed = find_spec(pipeline)
+    if installed and installed.origin and (folder := _within(Path(installed.origin).parent)):
+        return folder
+    kept = user_cache() / "pipelines" / f"{pipeline}-{_RELEASE}"
+    if not kept.exists():
+        with reporter.task(f"Fetching {pipeline}", None):
+            _fetch(pipeline, kept, reporter)
+    return kept
+
+
+def _within(folder: Path) -> Path | None:
+    """A package keeps its pipeline one level down, in a folder named for the version."""
+    configs = [*folder.glob("config.cfg"), *sorted(folder.glob("*/config.cfg"))]
+    return configs[0].parent if configs else None
+
+
+def _fetch(name: str, destination: Path, reporter: Reporter) -> None:
+    """spaCy's own download goes to GitHub, which closed networks block; most of them mirror conda-forge."""
+    from rattler import Client, Gateway
+    from rattler.package_streaming import download_and_extract
+
+    async def download(scratch: Path) -> None:
+        spec = f"spacy-model-{name} {_RELEASE}.*"
+        gateway = Gateway(scratch / "index")
+        records = (await gateway.query(["conda-forge"], ["noarch"], [spec], recursive=False))[0]
+        record = max(records, key=lambda found: found.version, default=None)
+        if record is None or record.sha256 is None:
+            raise LookupError(f"it has no package {spec}")
+        reporter.notice(f"Fetching the spaCy pipeline {name} ({(record.size or 0) / 1e6:.0f} MB), once.")
+        await download_and_extract(Client(), record.url, scratch / "package", record.sha256)
+
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    # The thread is for notebooks, where the main thread already runs an event loop.
+    with tempfile.TemporaryDirectory(dir=destination.parent) as scratch, ThreadPoolExecutor(1) as thread:
+        try:
+            thread.submit(asyncio.run, download(Path(scratch))).result()
+        except Exception as error:  # rattler's errors share no narrower base
+            raise ServiceError(
+                f"Could not fetch the spaCy pipeline {name} from conda-forge: {error}. Install it with "
+                f"`python -m spacy download {name}`, or name its folder with `kg thesaurus --pipeline DIR`."
+            ) from error
+        with suppress(OSError):  # another process got there first
+            next(Path(scratch).glob(f"package/site-packages/{name}/*/config.cfg")).parent.rename(destination)
