@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from kg.loaders.inputs import Input, decoded
+from kg.loaders.inputs import Input
 
 TOKEN_LINE = re.compile(r"^\d+(?:[-.]\d+)?(?:\t[^\t\n]*){9}$", re.MULTILINE)
 
@@ -18,7 +18,7 @@ def read_conllu(file: Input) -> Iterator[pl.DataFrame]:
     """`title`, `text` and `annotation` for each `newdoc`. Without `newpar`, a sentence is a paragraph."""
     line = 1
     for block in file.blocks():
-        content = decoded(block)
+        content = file.decode(block)
         separator = " " if _PARAGRAPH.search(content) else "\n"
         documents: list[tuple[str, list[str], list[str]]] = []
         position = 0

@@ -7,7 +7,7 @@ import polars as pl
 
 from kg.loaders.conllu import read_conllu
 from kg.loaders.grids import cell_text, json_lines, read_grids
-from kg.loaders.inputs import BLOCK, Input, decoded
+from kg.loaders.inputs import BLOCK, Input
 from kg.loaders.markup import docx_text, html_text, markdown_text, pdf_text
 from kg.loaders.paragraphs import mended, mended_column
 from kg.loaders.tables import Columns, find_header, read_table
@@ -28,7 +28,7 @@ DOCUMENT_COLUMNS: Columns = {
 }
 
 _WHOLE_FILE: dict[str, Callable[[Input], str]] = {
-    "html": lambda file: html_text(decoded(file.content())),
+    "html": lambda file: html_text(file.decode(file.content())),
     "markdown": lambda file: markdown_text(file.text()),
     "pdf": pdf_text,
     "docx": docx_text,
@@ -56,7 +56,7 @@ def _frames(file: Input, format: str) -> Iterator[pl.DataFrame]:
         yield pl.DataFrame({"title": [file.title], "text": [_WHOLE_FILE[format](file)]})
     elif format == "text":
         for block in file.blocks():
-            yield pl.DataFrame({"title": [file.title], "text": [mended(decoded(block))]})
+            yield pl.DataFrame({"title": [file.title], "text": [mended(file.decode(block))]})
     else:
         for frame in _json_lines(file) if format == "jsonl" else _table_rows(file):
             yield frame.select("title", mended_column(frame["text"]))

@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from kg.loaders.inputs import MAX_LINE, Input, decoded
+from kg.loaders.inputs import MAX_LINE, Input
 
 PREVIEW_ROWS = 200
 MAX_COLUMNS = 1000
@@ -81,7 +81,7 @@ def read_grids(file: Input, preview: bool = False) -> list[Grid]:
 
 
 def _delimited(file: Input, preview: bool) -> Grid:
-    separator = _separator(file.preview)
+    separator, _ = _separator(file.preview)
     text = file.preview if preview else file.text()
     csv.field_size_limit(MAX_LINE)
     rows = None
@@ -121,21 +121,32 @@ def _quoted(text: str, separator: str, preview: bool) -> pl.DataFrame:
     return pl.DataFrame({"line": lines[:-1], "row": pl.Series(rows, dtype=pl.String).str.split("\0")})
 
 
-def _separator(preview: str) -> str:
-    """The separator that cuts the most rows into the same number of cells."""
+def _separator(preview: str) -> tuple[str, float]:
+    """The separator that cuts the most rows into the same number of cells, and the share of such rows."""
+    lines = [line for line in preview.split("\n", PREVIEW_ROWS)[:PREVIEW_ROWS] if line.strip()]
 
     def evenness(separator: str) -> tuple[int, bool]:
-        rows = islice(csv.reader(StringIO(preview), delimiter=separator, skipinitialspace=True), PREVIEW_ROWS)
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         return max(((count, width > 2) for width, count in widths.items()), default=(0, False))
 
-    return max(SEPARATORS, key=evenness)
+    scores = {separator: evenness(separator) for separator in SEPARATORS if separator in preview}
+    best = max(scores, key=scores.__getitem__, default=",")
+    return best, scores.get(best, (0,))[0] / max(len(lines), 1)
+
+
+def is_delimited(file: Input) -> bool:
+    """Whether a text is regular enough to be a table. Prose has commas too, but not as many in each line."""
+    return _separator(file.preview)[1] >= 1 / 3
 
 
 def _spread(rows: pl.DataFrame) -> pl.DataFrame:
-    """Turn the lists in `row` into columns. Those past the limit would cost memory in every row."""
-    width = min(rows.select(pl.col("row").list.len().max()).item() or 1, MAX_COLUMNS)
-    cells = (pl.col("row").list.get(at, null_on_oob=True).alias(str(at)) for at in range(width))
+    """Turn the lists in `row` into columns. The last takes all that a later, longer row has left over."""
+    row = pl.col("row").list
+    width = min(rows.head(PREVIEW_ROWS).select(row.len().max()).item() or 1, MAX_COLUMNS)
+    cells = [row.get(at, null_on_oob=True).alias(str(at)) for at in range(width)]
+    if rows.select((row.len() > width).any()).item():
+        cells.append(pl.when(row.len() > width).then(row.slice(width).list.join("")).alias(str(width)))
     return rows.select(pl.col("line").cast(pl.Int64), *cells)
 
 
@@ -181,13 +192,13 @@ def _parsed(file: Input, text: str, line: int = 1) -> Any:
 
 def json_lines(file: Input, blocks: Iterable[bytes], first: int = 1) -> Iterator[tuple[int, Any]]:
     """Each record with its line, which is counted from `first`."""
-    lines = (line for block in blocks for line in decoded(block).removesuffix("\n").split("\n"))
+    lines = (line for block in blocks for line in file.decode(block).removesuffix("\n").split("\n"))
     return ((at, _parsed(file, line, at)) for at, line in enumerate(lines, first) if line.strip())
 
 
 def _json_records(file: Input) -> Sequence[Any]:
     """The array at the top, or the longest array of records just under it, as in `{"triples": [...]}`."""
-    top = _parsed(file, decoded(file.content()))
+    top = _parsed(file, file.decode(file.content()))
     if isinstance(top, list):
         return top
     values = top.values() if isinstance(top, dict) and "text" not in top else ()

@@ -33,6 +33,7 @@ MAX_WHOLE = 2048 * MB
 MAX_INFLATION, FREE_INFLATION = 300, 64 * MB
 
 _PACKED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
+_NOT_ASCII = bytes(range(128, 256))
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -40,12 +41,17 @@ class EmptyError(InputError):
     """A file that is sound, but holds nothing."""
 
 
-def decoded(content: bytes) -> str:
-    """Text with `\\n` line ends, in the encoding of its byte-order mark, else UTF-8, else Windows-1252."""
+def decoded(content: bytes, guesses: set[str] | None = None) -> str:
+    """Text with `\\n` line ends, in the encoding of its byte-order mark, else UTF-8, else Windows-1252.
+
+    Only Unicode shows itself for certain, so any other encoding is added to `guesses`.
+    """
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    result = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    if guesses is not None and not (encoding := result.original_encoding or "utf").startswith("utf"):
+        guesses.add(encoding)
+    return (result.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 class Input:
@@ -57,6 +63,7 @@ class Input:
         plain = path.with_suffix("") if path.suffix.lower() in _PACKED_SUFFIXES else path
         self.suffix = plain.suffix.lower()
         self.title = plain.stem
+        self.guessed_encodings: set[str] = set()
         self.on_progress: Callable[[float], None] = lambda size: None
 
     @property
@@ -70,6 +77,9 @@ class Input:
 
     def error(self, problem: str, line: int | None = None, kind: type[InputError] = InputError) -> InputError:
         return kind(f"{self.path}{'' if line is None else f', line {line}'}: {problem}")
+
+    def decode(self, content: bytes) -> str:
+        return decoded(content, self.guessed_encodings)
 
     @cached_property
     def digest(self) -> str:
@@ -88,8 +98,11 @@ class Input:
     @cached_property
     def preview(self) -> str:
         """The whole lines of `head` as text, or the start of its only line."""
-        text = decoded(self.head)
-        return text if len(self.head) < HEAD else text.rpartition("\n")[0] or text
+        if len(self.head) < HEAD:
+            return self.decode(self.head)
+        # The cut may fall inside a character.
+        text = self.decode(self.head if self.head.startswith(_UTF16_MARKS) else self.head.rstrip(_NOT_ASCII))
+        return text.rpartition("\n")[0] or text
 
     def content(self) -> bytes:
         """All of a file that cannot be read in parts."""
@@ -97,7 +110,7 @@ class Input:
 
     def text(self) -> str:
         """All of a file that is made of lines."""
-        return decoded(self._joined(self.blocks()))
+        return self.decode(self._joined(self.blocks()))
 
     def archive(self) -> ZipFile:
         """A Word or Excel file's parts."""

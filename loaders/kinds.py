@@ -5,7 +5,7 @@ import re
 from kg.errors import InputError
 from kg.loaders.conllu import TOKEN_LINE
 from kg.loaders.documents import DOCUMENT_COLUMNS
-from kg.loaders.grids import Grid, container, read_grids
+from kg.loaders.grids import Grid, container, is_delimited, read_grids
 from kg.loaders.inputs import EmptyError, Input
 from kg.loaders.ontology import SUFFIXES, sniff
 from kg.loaders.tables import TRIPLE_COLUMNS, find_header, headed
@@ -74,12 +74,14 @@ def _kind_of(file: Input) -> str | None:
         return "patterns"
     if document_format(file) in ("conllu", "html"):
         return "corpus"
-    grids = read_grids(file, preview=True)
-    kind = _table_kind(file, grids)
     if file.suffix in _TABLE_SUFFIXES:
-        return kind
-    if kind in ("triples", "judgments") or three_tab_columns(grids[0]):
-        return kind or "triples"
+        return _table_kind(file, read_grids(file, preview=True))
+    if is_delimited(file):
+        grids = read_grids(file, preview=True)
+        if (kind := _table_kind(file, grids)) in ("triples", "judgments"):
+            return kind
+        if three_tab_columns(grids[0]):
+            return "triples"
     # Prose is welcome under any name, but a folder also holds code and settings.
     prose = file.suffix in _PROSE_SUFFIXES or not (file.in_folder or _marked_up(file))
     return "corpus" if prose else None

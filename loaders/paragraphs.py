@@ -1,7 +1,9 @@
 """Putting each paragraph on one line, by mending hard-wrapped lines and end-of-line hyphens."""
 
 import re
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import pairwise
+from operator import or_
 
 import polars as pl
 
@@ -17,13 +19,18 @@ _WORD = re.compile(r"\w+(?:-\w+)*")
 _HYPHENS = "-\u2010\xad"
 _WIDEST_WRAP = 140
 
-# A quick test for the documents in which `mended` may find something to do.
-_SUSPECT = r"[^\n.!?\"”] *\n[^\n]|\n[ \t]*\p{Ll}|[\r\x0c\xad]"
+# Quick tests for the documents in which `mended` may find something to do. Apart, each one
+# skips from line break to line break; joined, they would look at every byte.
+_SUSPECTS = (
+    r"""[^\n.!?] *\n[ \t]*[(“"'‘]*\p{Ll}""",
+    rf"(?:[,\-\u2010]|e\.g\.|i\.e\.| (?:{'|'.join(sorted(_OPEN_WORDS))})) *\n[^\n]",
+    r"\r|\x0c|\xad",
+)
 
 
 def mended_column(texts: pl.Series) -> pl.Series:
     """`mended` for many documents, most of which need nothing."""
-    suspects = texts.str.contains(_SUSPECT).arg_true()
+    suspects = reduce(or_, map(texts.str.contains, _SUSPECTS)).arg_true()
     if suspects.is_empty():
         return texts
     return texts.scatter(suspects, [mended(text) for text in texts.gather(suspects)])
@@ -35,7 +42,7 @@ def mended(text: str, wrapped: bool = False) -> str:
     width = _wrap_width(lines, wrapped)
     spelling = _Spelling(text)
     parts: list[str] = []
-    for before, line in zip(["", *lines], lines, strict=False):
+    for before, line in pairwise(["", *lines]):
         if not line:
             continue
         if before and before[-1] in _HYPHENS and before[-2:-1].isalnum() and line[0].isalnum():
@@ -54,7 +61,7 @@ def _wrap_width(lines: list[str], wrapped: bool) -> int | None:
     width = lengths[len(lengths) * 9 // 10] if lengths else 0
     if wrapped or not 30 <= width <= _WIDEST_WRAP:
         return width if wrapped else None
-    pairs = zip(lines, lines[1:], strict=False)
+    pairs = pairwise(lines)
     broken = sum(len(a) > 0.7 * width and b[:1].islower() and not _SENTENCE_END.search(a) for a, b in pairs)
     return width if broken >= max(2, len(lengths) / 5) else None
 

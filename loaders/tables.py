@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from itertools import product
 from pathlib import Path
 
 import polars as pl
@@ -79,20 +81,29 @@ def headed(file: Input, grids: Sequence[Grid], columns: Columns, required: Colle
 
 def find_header(grid: Grid, columns: Columns, required: Collection[str]) -> tuple[int, dict[str, str]] | None:
     """The header's row, and the place of each column that it has."""
-    for at, row in enumerate(grid.cells.drop("line").head(_TITLE_ROWS).iter_rows()):
-        found = {header_words(cell): str(place) for place, cell in reversed(list(enumerate(row))) if cell}
+    spellings = {name: _spellings(tuple(words)) for name, words in columns.items()}
+    # The required columns choose first, and no two get the same place.
+    order = sorted(columns, key=lambda name: name not in required)
+    for at, row in enumerate(grid.cells.head(_TITLE_ROWS).iter_rows()):
+        cells = {str(place): header_words(cell) for place, cell in enumerate(row[1:]) if cell}
         places: dict[str, str] = {}
-        # The required columns choose first, and no two get the same one.
-        for name in sorted(columns, key=lambda name: name not in required):
-            spellings = (word + tail for word in columns[name] for tail in _HEADER_TAILS)
-            free = (found[words] for words in spellings if words in found)
-            if (place := next((place for place in free if place not in places.values()), None)) is not None:
-                places[name] = place
+        for name in order:
+            ranks = {place: spellings[name][words] for place, words in cells.items() if words in spellings[name]}
+            if ranks:
+                places[name] = min(ranks, key=ranks.__getitem__)
+                del cells[places[name]]
         if all(name in places for name in required):
             return at, places
     return None
 
 
+@cache
+def _spellings(words: tuple[str, ...]) -> dict[str, int]:
+    """The ways to write a column's header, each with its rank."""
+    return {word + tail: rank for rank, (word, tail) in enumerate(product(words, _HEADER_TAILS))}
+
+
+@lru_cache(maxsize=1024)
 def header_words(cell: str) -> str:
     """`Subject_Label`, `subjectLabel` and `?subject label (required)` all give "subject label"."""
     spaced = re.sub(r"\(.*\)|(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)", " ", cell[:200])

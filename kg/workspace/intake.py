@@ -66,7 +66,7 @@ class Intake:
                     with self._skipping(file, outcome, EmptyError):
                         records = read(file, outcome)
                         if outcome.result == "loaded":
-                            self._catalogue.add(outcome.source, **records)
+                            self._add(file, outcome, **records)
 
     def index(self, indexer: Indexer, advance: Callable[[float], None]) -> None:
         """Give the documents to the indexer, and take from it what is outdated."""
@@ -83,7 +83,7 @@ class Intake:
                 for frame in read_documents(file, source.format, outcome.warnings):
                     indexer.add(source.source, frame)
                     source.items += frame.height
-                self._catalogue.add(source)
+                self._add(file, outcome)
         for outcome in self.outcomes:
             kept = self._catalogue.sources.get(outcome.source.source)
             if kept is None or kept.kind != "corpus":
@@ -106,8 +106,10 @@ class Intake:
         name = earlier.source if earlier else self._catalogue.name_for(file, depth)
         outcome = Outcome(Source(name, str(real), None))
         self.outcomes.append(outcome)
-        with self._skipping(file, outcome, InputError if is_expendable(file) else EmptyError):
-            earlier, digest = self._catalogue.sources.get(name), file.digest
+        earlier = self._catalogue.sources.get(name)
+        expendable = earlier.kind == "corpus" if earlier else is_expendable(file)
+        with self._skipping(file, outcome, InputError if expendable else EmptyError):
+            digest = file.digest
             if earlier and earlier.digest == digest and wanted in (None, earlier.kind):
                 earlier.path = str(real)
                 outcome.source, outcome.result = earlier, "unchanged"
@@ -115,7 +117,6 @@ class Intake:
                 outcome.source.digest = digest
                 outcome.source.kind = chosen_kind(file, wanted, earlier.kind if earlier else None)
             self._queues.setdefault(str(outcome.source.kind), deque()).append((file, outcome))
-        file.forget()
 
     @contextmanager
     def _skipping(self, file: Input, outcome: Outcome, forgiven: type[InputError]) -> Iterator[None]:
@@ -129,6 +130,12 @@ class Intake:
             outcome.warnings = [str(error).removeprefix(str(file.path)).lstrip(":, ")]
             if not isinstance(error, OtherKindError):
                 self._catalogue.remove(outcome.source.source)
+        file.forget()
+
+    def _add(self, file: Input, outcome: Outcome, **records: pl.DataFrame) -> None:
+        self._catalogue.add(outcome.source, **records)
+        if file.guessed_encodings and outcome.source.kind != "ontology":
+            outcome.notes.append(f"it is not UTF-8, so it was read as {min(file.guessed_encodings)}")
 
     def _patterns(self, file: Input, outcome: Outcome) -> dict[str, pl.DataFrame]:
         content = file.text()
