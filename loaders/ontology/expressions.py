@@ -17,12 +17,11 @@ def is_blank(node: pl.Expr) -> pl.Expr:
     return node.str.starts_with("_:")
 
 
-def implied_links(triples: pl.DataFrame) -> pl.DataFrame:
+def implied_links(triples: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
     """The `subject`, `predicate`, `object` links that intersections and existential restrictions imply.
 
     Unions, complements, `only` and maximums promise nothing, so they give nothing.
     """
-    links = triples.select("subject", "predicate", "object").drop_nulls()
     named, anonymous = links.filter(~is_blank(_SUBJECT)), links.filter(is_blank(_SUBJECT))
     bounds = pl.concat(
         [
@@ -37,9 +36,9 @@ def implied_links(triples: pl.DataFrame) -> pl.DataFrame:
     ).with_columns(predicate=pl.when(_PREDICATE == TYPE).then(_PREDICATE).otherwise(pl.lit(SUBCLASS)))
     if bounds.is_empty():
         return bounds
-    bounds = _conjuncts(bounds, anonymous)
+    bounds = members(bounds, links)
     promised = bounds.select("subject", restriction=_OBJECT).join(_existentials(triples), on="restriction")
-    promised = _conjuncts(promised.drop("restriction"), anonymous)
+    promised = members(promised.drop("restriction"), links)
     inverses = anonymous.filter(_PREDICATE == OWL + "inverseOf").select(predicate=_SUBJECT, inverse=_OBJECT)
     inverted = promised.join(inverses, on="predicate").select(
         subject=_OBJECT, predicate="inverse", object=_SUBJECT
@@ -69,18 +68,20 @@ def _existentials(triples: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _conjuncts(links: pl.DataFrame, anonymous: pl.DataFrame) -> pl.DataFrame:
-    """`links`, with each object that is an intersection replaced by its members, at any depth."""
-    structure = anonymous.filter(_PREDICATE.is_in([OWL + "intersectionOf", RDF + "first", RDF + "rest"]))
-    roots = links.join(structure, left_on="object", right_on="subject", how="semi")["object"].unique()
+def members(chosen: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+    """The `chosen` links, with each object that is a list or an intersection replaced by its members."""
+    structure = links.filter(
+        _PREDICATE.is_in([OWL + "intersectionOf", RDF + "first", RDF + "rest"]), is_blank(_SUBJECT)
+    )
+    roots = chosen.join(structure, left_on="object", right_on="subject", how="semi")["object"].unique()
     if roots.is_empty():
-        return links
+        return chosen
     parts: dict[str, list[str]] = {}
     for whole, _, part in structure.iter_rows():
         parts.setdefault(whole, []).append(part)
     budget = _MAX_VISITS_PER_LINK * structure.height
 
-    def members(root: str) -> Iterator[str]:
+    def leaves(root: str) -> Iterator[str]:
         nonlocal budget
         seen, pending = {root, RDF + "nil"}, [root]
         while pending:
@@ -96,10 +97,10 @@ def _conjuncts(links: pl.DataFrame, anonymous: pl.DataFrame) -> pl.DataFrame:
             raise ParseError(cause, remedy="Make the shared parts named classes.")
 
     table = pl.DataFrame(
-        [(root, member) for root in roots for member in members(root)],
+        [(root, member) for root in roots for member in leaves(root)],
         schema={"object": pl.String, "member": pl.String},
         orient="row",
     )
-    return links.join(table, on="object", how="left").select(
+    return chosen.join(table, on="object", how="left").select(
         "subject", "predicate", object=pl.coalesce("member", "object")
     )

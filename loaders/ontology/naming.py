@@ -89,6 +89,7 @@ def _split(name: pl.Expr) -> pl.Expr:
     return (
         name.str.replace_all(r"(\p{Ll}{2}|\p{Lu}\p{Ll}|\d)(\p{Lu})", "$1 $2")
         .str.replace_all(r"(\p{L})(\p{Lu}(?:\p{Ll}{2}|[\p{Ll}--s]))", "$1 $2")
+        .str.replace_all(r"(\p{Ll}{3})(\d)", "$1 $2")
         .str.replace_all(r"[_\s]+", " ")
         .str.strip_chars()
     )

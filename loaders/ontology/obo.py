@@ -75,7 +75,7 @@ class _Stanza:
 def obo_triples(text: str, base: str, repairs: Repairs) -> Iterator[Triple]:
     stanzas = _stanzas(text)
     header = next(stanzas)
-    translator = _Translator(header, base, repairs)
+    translator = _Translator(header, set(re.findall(r"^id:\s*(\S+)", text, re.MULTILINE)), base, repairs)
     # A relation's IRI is in its Typedef, which comes after the terms that use it.
     for typedef in re.finditer(r"^[ \t]*\[Typedef\].*(?:\n(?![ \t]*\[).*)*", text, re.MULTILINE):
         try:
@@ -122,8 +122,8 @@ def _unescaped(text: str) -> str:
 
 
 class _Translator:
-    def __init__(self, header: _Stanza, base: str, repairs: Repairs) -> None:
-        self._base, self._repairs = base, repairs
+    def __init__(self, header: _Stanza, defined: set[str], base: str, repairs: Repairs) -> None:
+        self._defined, self._base, self._repairs = defined, base, repairs
         name = next(iter(header.values("ontology")), "")
         self._ontology = name if "://" in name else f"{OBO}{name}.owl" if name else base
         self._namespace = self._ontology.removesuffix(".owl") + "#"
@@ -196,6 +196,11 @@ class _Translator:
         else:
             predicate, target = _TEXT_TAGS.get(tag, f"oboInOwl:{tag}"), Literal(_unescaped(value))
         self._add(subject, predicate, target)
+        if tag == "alt_id" and stanza.kind == "Term" and value not in self._defined:
+            merged = self._node(value)
+            self._add(merged, "rdf:type", self._node("owl:Class"))
+            self._add(merged, "owl:deprecated", Literal(True))
+            self._add(merged, "IAO:0100001", subject)
         if notes:
             axiom = self._blank("owl:Axiom")
             self._add(axiom, "owl:annotatedSource", subject)

@@ -52,7 +52,7 @@ def iris(names: str) -> list[str]:
     return [namespace + local for prefix, local in pairs for namespace in _NAMESPACES[prefix]]
 
 
-def _meanings(**names: str) -> Mapping[str, str]:
+def meanings(**names: str) -> Mapping[str, str]:
     return {iri: word for word, listed in names.items() for iri in iris(listed)}
 
 
@@ -65,7 +65,7 @@ NARROWER: Final = iris("skos:narrower iso:narrowerGeneric iso:narrowerInstantial
 MAPPINGS: Final = iris("owl:sameAs skos:exactMatch skos:broadMatch skos:narrowMatch")
 
 # `metadata` is whatever describes or arranges an ontology without being part of its subject matter.
-KINDS: Final = _meanings(
+KINDS: Final = meanings(
     concept="owl:Class rdfs:Class skos:Concept",
     individual="owl:NamedIndividual owl:Thing",
     property="rdf:Property owl:ObjectProperty owl:DatatypeProperty owl:TransitiveProperty "
@@ -77,7 +77,7 @@ KINDS: Final = _meanings(
     deprecated="owl:DeprecatedClass",
 )
 
-TEXTS: Final = _meanings(
+TEXTS: Final = meanings(
     preferred="skos:prefLabel xl:prefLabel",
     label="rdfs:label",
     name="foaf:name schema:name dc:title obo:IAO_0000111",
@@ -106,7 +106,7 @@ LABELS: Final[Mapping[str, str | None]] = {
 NAMING: Final = ("preferred", "label", "name")
 
 # Properties whose IRIs do not say what they mean, by a name that kg.relations knows.
-RELATION_NAMES: Final = _meanings(
+RELATION_NAMES: Final = meanings(
     is_a="iso:broaderInstantial wdt:P31 wdt:P279",
     has_instance="iso:narrowerInstantial",
     part_of="obo:BFO_0000050 obo:BFO_0000176 obo:BFO_0000132 wdt:P361",
@@ -151,6 +151,7 @@ DESCRIPTIVE: Final = (
     "http://www.w3.org/2006/vcard/ns#",
 )
 PARTITIVE: Final = iris("dc:hasPart dc:isPartOf schema:hasPart schema:isPartOf")
+CONTENTS: Final = iris("void:exampleResource void:rootResource foaf:primaryTopic foaf:topic dc:hasPart")
 # Links to pages, pictures and licences, which are never facts to check against text.
 POINTERS: Final = iris(
     "foaf:homepage foaf:page foaf:mbox foaf:depiction foaf:img foaf:logo foaf:thumbnail foaf:weblog "
