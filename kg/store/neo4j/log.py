@@ -1,0 +1,60 @@
+"""The log of judgments as `:KgJudgment` nodes, and its effect on the edges.
+
+Every function that writes here first locks `:KgMeta`, so two of them never see each other half done.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from kg.model import JUDGMENTS
+from kg.store.neo4j.changes import updates
+from kg.store.neo4j.layout import RELATED, TRIPLES, as_shown, as_table, fetch, fetch_columns
+from kg.store.neo4j.ledger import LOCK
+from kg.store.neo4j.server import Run
+
+_TIME = "%Y-%m-%dT%H:%M:%S%.6fZ"
+
+
+def length(run: Run) -> int:
+    return sum(judged for (judged,) in run("MATCH (m:KgMeta) RETURN m.judged"))
+
+
+def read(run: Run, condition: str = "true", **parameters: Any) -> pl.DataFrame:
+    """The entries `e` that meet a Cypher condition, oldest first."""
+    schema = {**JUDGMENTS, "time": pl.String(), "position": pl.Int64()}
+    columns = {name: (f"e.{name}", dtype) for name, dtype in schema.items()}
+    log = fetch_columns(run, f"MATCH (e:KgJudgment) WHERE {condition}", columns, **parameters)
+    log = log.with_columns(pl.col("time").str.to_datetime(_TIME, time_unit="us", time_zone="UTC"))
+    return log.sort("time", "position").drop("position")
+
+
+def append(run: Run, entries: pl.DataFrame) -> None:
+    """Add the entries whose id is new, and show them on their edges."""
+    ((before,),) = run(
+        f"{LOCK} SET m.judged = m.judged + $count RETURN m.judged - $count", count=len(entries)
+    )
+    rows = entries.select(list(JUDGMENTS)).with_columns(pl.col("time").dt.strftime(_TIME))
+    run(
+        "UNWIND $rows AS row MERGE (e:Kg {id: row.id}) ON CREATE SET e:KgJudgment, e += row",
+        rows=rows.with_row_index("position", before).to_dicts(),
+    )
+    show(run, before, {})
+
+
+def show(run: Run, since: int, tables: Mapping[str, pl.DataFrame]) -> None:
+    """Bring up to date the edges that were judged after the log was `since` entries long.
+
+    A writer passes the `tables` that it wrote meanwhile, since its verdicts may have crossed those entries.
+    """
+    recent = read(run, "e.position >= $since", since=since)
+    if recent.is_empty():
+        return
+    names = pl.concat([recent["subject"], recent["object"]]).unique().to_list()
+    log = read(run, "e.subject IN $names AND e.object IN $names", names=names)
+    for layout in (TRIPLES, RELATED):
+        held = fetch(run, layout, [], among=names)
+        table = tables.get(layout.table, as_table(layout, held, []))
+        for step in updates(layout, held, as_shown(layout, table, [], log), []):
+            run(step.query, rows=step.rows.rows())

@@ -1,0 +1,86 @@
+"""Users' Cypher: read-only, on the graph alone, and within a time limit."""
+
+import re
+import threading
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
+from typing import Any
+
+import neo4j
+import polars as pl
+from neo4j.exceptions import AuthError, ClientError
+from neo4j.graph import Entity, Path
+
+from kg.errors import InputError
+from kg.store.neo4j.server import Server
+from kg.store.records import frame_from_records
+
+# A procedure that calls itself read-only may still fetch a URL or a file, so only these are let through.
+_PROCEDURES = re.compile(
+    r"(db\.(labels|relationshipTypes|propertyKeys|schema\.\w+|index\.\w+\.query\w+)|dbms\.components)\("
+)
+
+
+def run_query(server: Server, query: str, parameters: Mapping[str, Any], timeout: float) -> pl.DataFrame:
+    answer: Future[pl.DataFrame] = Future()
+
+    def work() -> None:
+        try:
+            answer.set_result(_run(server, query, dict(parameters), timeout))
+        except Exception as error:
+            answer.set_exception(error)
+
+    # The server looks at its clock only now and then, and not at all inside one long expression.
+    threading.Thread(target=work, daemon=True).start()
+    try:
+        return answer.result(timeout)
+    except TimeoutError:
+        raise InputError(
+            f"The query was stopped at its time limit of {timeout:g} s. Narrow it, or raise --timeout."
+        ) from None
+
+
+def _run(server: Server, query: str, parameters: dict[str, Any], timeout: float) -> pl.DataFrame:
+    # The transaction is never committed. The server's limit is the later one, so that the message is ours.
+    with server.session(neo4j.READ_ACCESS) as session:
+        transaction = session.begin_transaction(timeout=timeout + 1)
+        try:
+            _require_reading(transaction.run(f"EXPLAIN\n{query}", parameters).consume())
+            result = transaction.run(query, parameters)
+            return frame_from_records(list(result.keys()), [list(map(_plain, row)) for row in result])
+        except AuthError:
+            raise
+        except ClientError as error:
+            raise InputError(f"Neo4j refused the query: {error.message}") from error
+        finally:
+            transaction.close()
+
+
+def _require_reading(summary: neo4j.ResultSummary) -> None:
+    if summary.query_type != "r" or summary.database == "system":
+        raise InputError("kg runs read-only queries, and this one writes. Use Neo4j's own tools for that.")
+    for operator, details in _operators(summary.plan or {}):
+        if operator in ("LoadCSV", "TerminateTransactions") or (
+            operator == "ProcedureCall" and not _PROCEDURES.match(details)
+        ):
+            what = details.partition("(")[0] if operator == "ProcedureCall" else operator
+            raise InputError(
+                f"kg's queries read only the graph, so {what} is refused. Use Neo4j's own tools."
+            )
+
+
+def _operators(plan: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    yield plan.get("operatorType", "").partition("@")[0], plan.get("args", {}).get("Details", "")
+    for child in plan.get("children", ()):
+        yield from _operators(child)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Path):
+        steps = zip(value.relationships, value.nodes[1:], strict=True)
+        return _plain([value.start_node, *(entity for step in steps for entity in step)])
+    if isinstance(value, Entity):
+        return {k: _plain(v) for k, v in value.items() if k != "kg" and not k.startswith("scored_")}
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return list(map(_plain, value)) if isinstance(value, list) else value

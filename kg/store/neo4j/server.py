@@ -1,0 +1,103 @@
+"""The connection: credentials, retries, and the driver's errors as kg's."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeVar
+
+import neo4j
+from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
+
+from kg.errors import InputError, StoreError
+
+# Long enough for a cluster to elect a leader.
+RETRY_SECONDS = 15
+
+T = TypeVar("T")
+
+# Without a handler, Python would print each of the driver's retries.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+class Run(Protocol):
+    """Runs one statement and returns its rows."""
+
+    def __call__(self, query: str, /, **parameters: Any) -> list[list[Any]]: ...
+
+
+class Server:
+    def __init__(self, uri: str) -> None:
+        if "@" in uri or "password" in uri.lower():
+            raise InputError(
+                "Leave the user and password out of the Neo4j URI, and set NEO4J_USERNAME and NEO4J_PASSWORD."
+            )
+        self.uri = uri.strip()
+        self._user = os.environ.get("NEO4J_USERNAME") or "neo4j"
+        self._database = os.environ.get("NEO4J_DATABASE") or None
+        password = os.environ.get("NEO4J_PASSWORD")
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        try:
+            self._driver = neo4j.GraphDatabase.driver(
+                self.uri,
+                auth=(self._user, password) if password else None,
+                connection_timeout=10,
+                max_transaction_retry_time=RETRY_SECONDS,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (ConfigurationError, ValueError):
+            raise InputError(
+                f"{uri!r} is not a Neo4j URI. Write it as bolt://localhost:7687 or neo4j+s://HOST."
+            ) from None
+        try:
+            self.attempt("RETURN 1")
+        except StoreError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._driver.close()
+
+    @contextmanager
+    def session(self, access: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
+        try:
+            with self._driver.session(
+                database=self._database, default_access_mode=access, bookmark_manager=self._bookmarks
+            ) as session:
+                yield session
+        except (Neo4jError, DriverError, ValueError) as error:
+            raise StoreError(self._explain(error)) from error
+
+    def transact(self, work: Callable[[Run], T]) -> T:
+        """Do `work` in one transaction, and again after a deadlock or a lost connection."""
+        with self.session() as session:
+            return session.execute_write(lambda tx: work(lambda query, /, **p: tx.run(query, p).values()))
+
+    def run(self, query: str, /, **parameters: Any) -> list[list[Any]]:
+        """Run one statement in a transaction of its own."""
+        return self.transact(lambda run: run(query, **parameters))
+
+    def attempt(self, query: str, /, **parameters: Any) -> None:
+        """Run one statement with no retry, so that a server that is down is reported at once."""
+        with self.session() as session:
+            session.run(query, parameters).consume()
+
+    def position(self) -> str:
+        """A token that changes whenever anyone commits to the database."""
+        with self.session() as session:
+            session.execute_write(lambda tx: tx.run("MATCH (m:KgMeta) RETURN count(m)").consume())
+            return " ".join(sorted(session.last_bookmarks().raw_values))
+
+    def _explain(self, error: Exception) -> str:
+        if isinstance(error, AuthError):
+            return (
+                f"Neo4j at {self.uri} refused the login of user {self._user!r}. "
+                "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            )
+        if not isinstance(error, Neo4jError):
+            cause = str(error).partition("\n")[0].rstrip(":.")
+            return f"Cannot reach Neo4j at {self.uri}: {cause}. Check that it is running, and run this again."
+        if error.code == "Neo.ClientError.Database.DatabaseNotFound":
+            return f"Neo4j at {self.uri} has no database {self._database or 'neo4j'!r}. Check NEO4J_DATABASE."
+        return f"Neo4j at {self.uri} answered: {error.message}"

@@ -1,0 +1,77 @@
+"""The `GraphStore` on Neo4j."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from kg.errors import BusyError, StoreError
+from kg.progress import Reporter
+from kg.store.neo4j import log
+from kg.store.neo4j.ledger import Ledger
+from kg.store.neo4j.readonly import run_query
+from kg.store.neo4j.server import Server
+from kg.store.neo4j.tables import BATCH_ROWS, Draft, Tables
+
+
+class Neo4jStore:
+    """A `GraphStore` that shares its database with other tools, and changes only what is kg's."""
+
+    def __init__(self, server: Server, reporter: Reporter) -> None:
+        self._server = server
+        self._ledger = Ledger(server)
+        self._reporter = reporter
+        self._latest: tuple[str, Tables] | None = None
+        self._warned_of: dict[str, str] | None = None
+
+    def snapshot(self) -> Tables:
+        revision = self.revision()
+        if self._latest is None or self._latest[0] != revision:
+            self._latest = revision, Tables(self._server)
+        tables = self._latest[1]
+        if tables.manifest.pending and self._warned_of != tables.manifest.versions:
+            self._warned_of = tables.manifest.versions
+            self._reporter.warn(self._unfinished())
+        return tables
+
+    @contextmanager
+    def writing(self) -> Iterator[Draft]:
+        with self._ledger.lease() as lease:
+            draft = Draft(self._server, lease)
+            yield draft
+            draft.commit(self._reporter)
+
+    def judgments(self) -> pl.DataFrame:
+        return log.read(self._server.run)
+
+    def append_judgments(self, entries: pl.DataFrame) -> None:
+        self._ledger.prepare()
+        for batch in entries.iter_slices(BATCH_ROWS):
+            self._server.transact(partial(log.append, entries=batch))
+
+    def revision(self) -> str:
+        return self._server.position()
+
+    def cypher(self, query: str, parameters: Mapping[str, Any], timeout: float) -> pl.DataFrame:
+        """Wait for a write that is under way, since half of one would give a wrong answer."""
+        deadline = time.monotonic() + timeout
+        while (manifest := self._ledger.manifest()).pending:
+            if not manifest.leased:
+                raise StoreError(self._unfinished())
+            if time.monotonic() > deadline:
+                raise BusyError(self._unfinished())
+            time.sleep(0.2)
+        return run_query(self._server, query, parameters, timeout)
+
+    def close(self) -> None:
+        self._latest = None
+        self._server.close()
+
+    def _unfinished(self) -> str:
+        return (
+            f"A kg command has not finished writing to {self._server.uri}, so the graph there is incomplete. "
+            "If that command was cut off, run it again."
+        )

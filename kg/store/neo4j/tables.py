@@ -1,0 +1,168 @@
+"""One commit's tables: reading them, and writing the next commit.
+
+A large change does not fit one Neo4j transaction. So a commit first puts the changed tables on the server as
+Parquet, and swaps the manifest; then it writes the nodes and edges in batches; then it drops the graph
+tables' Parquet. Until then readers use the Parquet, and after a kill the next writer finishes from it.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from kg.errors import BusyError, StoreError
+from kg.model import empty, measure_columns
+from kg.progress import Reporter
+from kg.store.neo4j import log
+from kg.store.neo4j.changes import Phase, Step, changes
+from kg.store.neo4j.layout import LAYOUTS, TRIPLES, as_shown, as_table, fetch
+from kg.store.neo4j.ledger import Lease, Ledger, Manifest, to_parquet
+from kg.store.neo4j.server import Run, Server
+from kg.store.protocol import Where
+
+BATCH_ROWS = 5000
+SESSIONS = 4
+
+
+class Tables:
+    """A `Snapshot`. Each table is fetched when it is first read."""
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._ledger = Ledger(server)
+        self.manifest = self._ledger.manifest()
+        self.meta = deepcopy(self.manifest.meta)
+        self._frames: dict[str, pl.DataFrame] = {}
+
+    def read(
+        self, table: str, columns: Sequence[str] | None = None, where: Where | None = None
+    ) -> pl.DataFrame:
+        if table not in self._frames:
+            self._frames[table] = self._whole(table)
+        frame = self._frames[table]
+        for column, values in (where or {}).items():
+            frame = frame.filter(pl.col(column).is_in(list(values)))
+        return frame if columns is None else frame.select(columns)
+
+    def _whole(self, table: str) -> pl.DataFrame:
+        """Neo4j keeps no old versions, so a read that a commit overtakes moves on to that commit."""
+        while True:
+            frame = self._load(table)
+            latest = self._ledger.manifest()
+            moved = {name for name, v in latest.versions.items() if v != self.manifest.versions.get(name)}
+            if frame is not None and table not in moved:
+                return frame
+            if latest == self.manifest:
+                raise StoreError(
+                    f"The :KgChunk nodes of {table!r} at {self._server.uri} are damaged or missing. "
+                    "Restore the database, or run MATCH (m:KgMeta) SET m.versions = '{}', m.pending = [] "
+                    "and load your files again; judgments are kept."
+                )
+            if moved & self._frames.keys():
+                raise BusyError(
+                    f"The graph at {self._server.uri} changed while it was being read. Try again."
+                )
+            self.manifest, self.meta = latest, deepcopy(latest.meta)
+
+    def _load(self, table: str) -> pl.DataFrame | None:
+        if table in LAYOUTS and table not in self.manifest.pending:
+            return as_table(LAYOUTS[table], self._held(table), self.manifest.measures)
+        version = self.manifest.versions.get(table)
+        frame = empty(table) if version is None else self._ledger.load(table, version)
+        if frame is None or table != TRIPLES.table:
+            return frame
+        theirs = self._held(table).filter(~pl.col("ours")).join(frame, "id", "anti")
+        return pl.concat([frame, as_table(TRIPLES, theirs, measure_columns(frame))], how="diagonal_relaxed")
+
+    def _held(self, table: str) -> pl.DataFrame:
+        return fetch(self._server.run, LAYOUTS[table], self.manifest.measures)
+
+
+class Draft(Tables):
+    """A `Transaction`, for the holder of the lease."""
+
+    def __init__(self, server: Server, lease: Lease) -> None:
+        super().__init__(server)
+        self._lease = lease
+        self._judged = log.length(server.run)
+        self._changed: set[str] = set()
+        self._fetched: dict[str, pl.DataFrame] = {}
+
+    def put(self, table: str, frame: pl.DataFrame) -> None:
+        self._frames[table] = frame
+        self._changed.add(table)
+
+    def commit(self, reporter: Reporter) -> None:
+        tables = {table: self.read(table) for table in sorted({*self._changed, *self.manifest.pending})}
+        measures = measure_columns(tables["triples"]) if "triples" in tables else self.manifest.measures
+        # A measure that is dropped stays in the manifest until no edge has it.
+        measures_written = list(dict.fromkeys([*self.manifest.measures, *measures]))
+        steps = self._steps(tables, measures_written)
+        pending = sorted({*self.manifest.pending, *steps})
+        versions = dict(self.manifest.versions)
+        for table in self._changed - (LAYOUTS.keys() - set(pending)):
+            versions[table], content = to_parquet(table, tables[table])
+            if table in pending or versions[table] != self.manifest.versions.get(table):
+                self._lease.store(versions[table], content)
+
+        if pending:
+            begun = Manifest(self.meta, versions, measures_written, pending)
+            self._server.transact(partial(self._publish, begun))
+            self._write([step for table in steps.values() for step in table], reporter)
+        finished = Manifest(self.meta, versions, measures)
+
+        def finish(run: Run) -> None:
+            self._publish(finished, run)
+            log.show(run, self._judged, tables)
+
+        if finished != self.manifest or pending:
+            self._server.transact(finish)
+
+    def _held(self, table: str) -> pl.DataFrame:
+        if table not in self._fetched:
+            self._fetched[table] = super()._held(table)
+        return self._fetched[table]
+
+    def _steps(self, tables: dict[str, pl.DataFrame], measures: list[str]) -> dict[str, list[Step]]:
+        """The statements for each graph table that differs from the server's."""
+        judgments = log.read(self._server.run)
+        steps = {}
+        for table, layout in LAYOUTS.items():
+            if table in tables:
+                held = self._held(table)
+                held = held.with_columns(pl.lit(None, pl.Float64).alias(m) for m in measures if m not in held)
+                steps[table] = changes(
+                    layout, held, as_shown(layout, tables[table], measures, judgments), measures
+                )
+        return {table: found for table, found in steps.items() if found}
+
+    def _publish(self, manifest: Manifest, run: Run) -> None:
+        stored = (manifest.versions.keys() - LAYOUTS.keys()) | set(manifest.pending)
+        self._lease.publish(run, manifest, [manifest.versions[table] for table in stored])
+
+    def _write(self, steps: list[Step], reporter: Reporter) -> None:
+        def send(step: Step) -> int:
+            rows = step.rows.rows()
+
+            def work(run: Run) -> None:
+                run(step.query, rows=rows)
+                self._lease.check(run)
+
+            self._server.transact(work)
+            return len(rows)
+
+        with reporter.task("Writing to Neo4j", sum(step.rows.height for step in steps)) as advance:
+            for phase in Phase:
+                batches = [
+                    replace(step, rows=rows)
+                    for step in steps
+                    if step.phase is phase
+                    for rows in step.rows.iter_slices(BATCH_ROWS)
+                ]
+                # Writing an edge locks its nodes, so batches of edges would deadlock each other.
+                with ThreadPoolExecutor(SESSIONS if phase is Phase.CREATE_NODES else 1) as pool:
+                    for done in pool.map(send, batches):
+                        advance(done)

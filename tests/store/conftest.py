@@ -1,0 +1,3 @@
+from tests.servers.fixtures import remote, tool
+
+__all__ = ["remote", "tool"]
