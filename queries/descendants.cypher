@@ -1,0 +1,9 @@
+// What lies below a term, at any distance, through valid triples alone?
+// $term (term): where to start.
+// $relation (relation = "is_a"): the relation to follow.
+
+// RETURN DISTINCT straight after the pattern lets both engines visit each term once, not once for each path.
+MATCH (start:Term {name: $term})<-[:TRIPLE*1.. {relation: $relation, valid: true}]-(below)
+WHERE start:Kg AND below:Kg AND below <> start
+RETURN DISTINCT below.name AS term
+ORDER BY term
