@@ -30,6 +30,12 @@ class Grid:
     separator: str | None = None
 
 
+def place(format: str, sheet: str | None, line: int) -> str:
+    """Where a row is, in the words that suit its file."""
+    unit = {"excel": f"sheet {sheet!r}, row", "parquet": "row", "json": "record"}.get(format, "line")
+    return f"{unit} {line}"
+
+
 def container(file: Input) -> str:
     """What holds the file's content: `pdf`, `docx`, `excel`, `parquet`, `json`, `jsonl`, `text` or `binary`."""
     if file.head.startswith(b"PAR1") and b"\0" in file.head:
@@ -44,21 +50,24 @@ def container(file: Input) -> str:
         return "excel" if sheets else "binary"
     if file.head.startswith(_EXCEL_97):
         return "excel" if file.suffix == ".xls" else "binary"
-    if "\0" in file.preview:
+    if not file.preview:
         return "binary"
-    first, _, rest = file.preview.lstrip().partition("\n")
-    compact = "".join(file.preview[:200].split())
-    if file.suffix in (".jsonl", ".ndjson") or (compact.startswith(('{"', '["')) and _is_record(first, rest)):
+    start = "".join(file.preview[:200].split())
+    if start.startswith(('[{"', '[["')):
+        return "json"
+    if file.suffix in (".jsonl", ".ndjson") or (start.startswith(('{"', '["')) and _has_records(file)):
         return "jsonl"
-    return "json" if compact.startswith(('{"', '[{"', '[["')) or file.suffix == ".json" else "text"
+    return "json" if start.startswith('{"') or file.suffix == ".json" else "text"
 
 
-def _is_record(line: str, rest: str) -> bool:
+def _has_records(file: Input) -> bool:
+    """Whether the first line is a whole JSON value, and more follows."""
+    text = file.preview if "\n" in file.preview.strip() else file.decode(next(file.blocks()))
+    first, _, rest = text.strip().partition("\n")
     try:
-        json.loads(line)
+        return bool(rest) and json.loads(first) is not None
     except (ValueError, RecursionError):
         return False
-    return bool(rest.strip())
 
 
 def read_grids(file: Input, preview: bool = False) -> list[Grid]:

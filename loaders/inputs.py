@@ -33,6 +33,7 @@ MAX_WHOLE = 2048 * MB
 MAX_INFLATION, FREE_INFLATION = 300, 64 * MB
 
 _PACKED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
+_CONTROLS = bytes([*range(9), *range(14, 26)])
 _NOT_ASCII = bytes(range(128, 256))
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -75,11 +76,15 @@ class Input:
         for name in ("head", "preview"):
             self.__dict__.pop(name, None)
 
-    def error(self, problem: str, line: int | None = None, kind: type[InputError] = InputError) -> InputError:
-        return kind(f"{self.path}{'' if line is None else f', line {line}'}: {problem}")
+    def error(
+        self, problem: str, at: int | str | None = None, kind: type[InputError] = InputError
+    ) -> InputError:
+        """An error that names the file and, with `at`, a line or some other place in it."""
+        place = f", line {at}" if isinstance(at, int) else f", {at}" if at else ""
+        return kind(f"{self.path}{place}: {problem}")
 
     def decode(self, content: bytes) -> str:
-        return decoded(content, self.guessed_encodings)
+        return decoded(content, self.guessed_encodings).replace("\0", " ")
 
     @cached_property
     def digest(self) -> str:
@@ -97,7 +102,10 @@ class Input:
 
     @cached_property
     def preview(self) -> str:
-        """The whole lines of `head` as text, or the start of its only line."""
+        """The whole lines of `head` as text, or the start of its only line. Empty for a binary file."""
+        controls = len(self.head) - len(self.head.translate(None, _CONTROLS))
+        if controls > 2 + len(self.head) // 100 and not self.head.startswith(_UTF16_MARKS):
+            return ""
         if len(self.head) < HEAD:
             return self.decode(self.head)
         # The cut may fall inside a character.

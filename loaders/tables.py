@@ -8,9 +8,9 @@ from itertools import product
 from pathlib import Path
 
 import polars as pl
-import polars.selectors as cs
 
-from kg.loaders.grids import Grid, read_grids
+
+from kg.loaders.grids import Grid, place, read_grids
 from kg.loaders.inputs import Input
 
 # For each column, the header words that mean it, best first.
@@ -37,11 +37,17 @@ _HEADER_TAILS = ("", " label", " name", " term", " text", " entity", " concept",
 
 @dataclass(frozen=True)
 class Table:
-    """`rows` has `line`, then text columns, trimmed and null where empty. `notes` are for the user."""
+    """`rows` has `line`, `sheet` and text columns, trimmed and null where empty. `notes` are for the user."""
 
+    file: Input
     rows: pl.DataFrame
     format: str
     notes: list[str] = field(default_factory=list)
+
+    def refuse(self, faulty: pl.Expr, problem: str) -> None:
+        """Raise an error that names the first row for which `faulty` holds, if there is one."""
+        for line, sheet in self.rows.filter(faulty).select("line", "sheet").iter_rows():
+            raise self.file.error(problem, place(self.format, sheet, line))
 
 
 def read_table(path: Path | Input, columns: Columns, required: Collection[str]) -> Table:
@@ -61,39 +67,62 @@ def headed(file: Input, grids: Sequence[Grid], columns: Columns, required: Colle
     """`read_table` for grids that are already read; None if none has such a header."""
     frames, notes = [], []
     for grid in grids:
-        header = find_header(grid, columns, required)
-        if header is None:
+        if header := find_header(grid, columns, required):
+            at, positions = header
+            rows = _under_header(file, grid, at, positions, columns)
+            frames.append(
+                rows.with_columns(pl.lit(None, pl.String).alias(n) for n in columns if n not in rows)
+            )
+            names = {name: grid.cells[positions[name]][at].strip() for name in required}
+            if any(header_words(written) != name for name, written in names.items()):
+                notes.append(
+                    "columns: " + ", ".join(f"{written!r} as {name}" for name, written in names.items())
+                )
+            if titles := tidied(grid, stop=at).height:
+                notes.append(f"rows skipped above the header: {titles}")
+        else:
             notes.append(f"sheet {grid.sheet!r} skipped: it has no {', '.join(required)} header")
-            continue
-        at, places = header
-        names = grid.cells.drop("line").row(at)
-        body = grid.cells.slice(at + 1)
-        refuse_long_rows(file, grid, body, sum(name is not None for name in names))
-        others = {header_words(name): str(place) for place, name in reversed(list(enumerate(names))) if name}
-        extra = {name: place for name, place in others.items() if place not in places.values()}
-        chosen = {name: place for name, place in extra.items() if name not in ("line", "", *columns)} | places
-        # Files that were joined end to end repeat their header.
-        repeated = pl.all_horizontal(pl.col(place).eq_missing(names[int(place)]) for place in places.values())
-        rows = tidied(body.filter(~repeated), dict(sorted(chosen.items(), key=lambda item: int(item[1]))))
-        frames.append(rows.with_columns(pl.lit(None, pl.String).alias(n) for n in columns if n not in places))
-    return Table(pl.concat(frames, how="diagonal"), grids[0].format, notes) if frames else None
+    return Table(file, pl.concat(frames, how="diagonal"), grids[0].format, notes) if frames else None
+
+
+def _under_header(
+    file: Input, grid: Grid, at: int, positions: dict[str, str], reserved: Columns
+) -> pl.DataFrame:
+    header = {
+        position: cell
+        for position, cell in grid.cells.drop("line").row(at, named=True).items()
+        if cell is not None
+    }
+    refuse_long_rows(file, grid, len(header), start=at)
+    names = {position: name for name, position in positions.items()}
+    for position, cell in header.items():
+        if (words := header_words(cell)) not in ("", "line", "sheet", *reserved, *names.values()):
+            names.setdefault(position, words)
+    rows = tidied(grid, {names[position]: position for position in header if position in names}, start=at + 1)
+    # Files that were joined end to end repeat their header.
+    repeated = (pl.col(name).eq_missing(header[position].strip()) for name, position in positions.items())
+    return rows.filter(~pl.all_horizontal(repeated)) if len(positions) > 1 else rows
 
 
 def find_header(grid: Grid, columns: Columns, required: Collection[str]) -> tuple[int, dict[str, str]] | None:
-    """The header's row, and the place of each column that it has."""
+    """The header's row, and the position of each column that it has."""
     spellings = {name: _spellings(tuple(words)) for name, words in columns.items()}
-    # The required columns choose first, and no two get the same place.
+    # The required columns choose first, and no two get the same position.
     order = sorted(columns, key=lambda name: name not in required)
     for at, row in enumerate(grid.cells.head(_TITLE_ROWS).iter_rows()):
-        cells = {str(place): header_words(cell) for place, cell in enumerate(row[1:]) if cell}
-        places: dict[str, str] = {}
+        cells = {str(position): header_words(cell) for position, cell in enumerate(row[1:]) if cell}
+        positions: dict[str, str] = {}
         for name in order:
-            ranks = {place: spellings[name][words] for place, words in cells.items() if words in spellings[name]}
+            ranks = {
+                position: spellings[name][words]
+                for position, words in cells.items()
+                if words in spellings[name]
+            }
             if ranks:
-                places[name] = min(ranks, key=ranks.__getitem__)
-                del cells[places[name]]
-        if all(name in places for name in required):
-            return at, places
+                positions[name] = min(ranks, key=ranks.__getitem__)
+                del cells[positions[name]]
+        if all(name in positions for name in required):
+            return at, positions
     return None
 
 
@@ -110,26 +139,26 @@ def header_words(cell: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
-def refuse_long_rows(file: Input, grid: Grid, body: pl.DataFrame, width: int) -> None:
+def refuse_long_rows(file: Input, grid: Grid, width: int, start: int = 0) -> None:
     """A separator inside a cell shifts the cells after it, which would silently give other values."""
-    beyond = body.columns[1 + width :]
-    if grid.separator is None or not beyond:
-        return
-    long = body.filter(pl.any_horizontal(pl.col(beyond).str.strip_chars() != ""))
-    if not long.is_empty():
-        raise file.error(
+    if grid.separator and (beyond := grid.cells.columns[1 + width :]):
+        Table(file, tidied(grid, {name: name for name in beyond}, start), grid.format).refuse(
+            pl.lit(True),
             f"the row has more than the table's {width} columns. "
             f"Put quotation marks around any cell that holds {grid.separator!r}.",
-            long["line"][0],
         )
 
 
-def tidied(cells: pl.DataFrame, places: Mapping[str, str]) -> pl.DataFrame:
-    """Name and trim the columns at `places`, undo `spreadsheet_safe`, and drop the empty rows."""
+def tidied(
+    grid: Grid, positions: Mapping[str, str] | None = None, start: int = 0, stop: int | None = None
+) -> pl.DataFrame:
+    """Name and trim the columns at `positions`, or all; undo `spreadsheet_safe`; drop the empty rows."""
 
-    def tidy(place: str) -> pl.Expr:
-        trimmed = pl.col(place).str.strip_chars().str.strip_chars("\ufeff\u200b")
+    def tidy(position: str) -> pl.Expr:
+        trimmed = pl.col(position).str.strip_chars().str.strip_chars("\ufeff\u200b")
         return pl.when(trimmed != "").then(trimmed.str.replace(r"^'('*[=+\-@\t\r])", "$1"))
 
-    rows = cells.select("line", *(tidy(place).alias(name) for name, place in places.items()))
-    return rows.filter(pl.any_horizontal(cs.string().is_not_null()))
+    positions = positions or {position: position for position in grid.cells.columns[1:]}
+    cells = (tidy(position).alias(name) for name, position in positions.items())
+    rows = grid.cells[start:stop].select("line", pl.lit(grid.sheet, pl.String).alias("sheet"), *cells)
+    return rows.filter(pl.any_horizontal(pl.nth(range(2, rows.width)).is_not_null()))

@@ -1,17 +1,28 @@
-"""Triple tables and seed lists."""
+"""Triple tables, with a header in any usual words or with none."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
-from kg.loaders.grids import PREVIEW_ROWS, Grid, container, read_grids
+from kg.loaders.grids import PREVIEW_ROWS, Grid, place, read_grids
 from kg.loaders.inputs import EmptyError, Input
-from kg.loaders.tables import TRIPLE_COLUMNS, Table, find_header, headed, refuse_long_rows, tidied
+from kg.loaders.tables import (
+    TRIPLE_COLUMNS,
+    Table,
+    find_header,
+    headed,
+    header_words,
+    refuse_long_rows,
+    tidied,
+)
 from kg.model import MAX_TERM_LENGTH, RELATIONS
 from kg.relations import WORDNET_POINTERS, relation_words, resolve_relation
 
 PARTS = ("subject", "relation", "object")
 
+_ENDS = ("subject", "object")
+_RELATION_HEADERS = {"relation", "relations", "relationship", "rel", "predicate", "property", "relação"}
 # Headers of two columns that say which relation holds between them.
 _PAIRS = (
     ("hyponym", "is_a", "hypernym"),
@@ -23,31 +34,32 @@ _PAIRS = (
     ("cause", "causes", "effect"),
     ("term", "synonym", "synonym"),
 )
-_SEED_COLUMNS = {"text": ("seed", "seeds", "term", "terms", "label", "concept", "concepts", "termo")}
 
 
 def read_triples(file: Input) -> Table:
     """`subject`, `relation` and `object` for each row, with aliases resolved and terms as written."""
     grids = read_grids(file)
-    table = _with_header(file, grids) or _without_header(file, grids)
-    rows, notes = _complete(file, table.rows.select("line", *PARTS))
-    _refuse_long(file, rows, PARTS)
-    if rows["relation"].str.contains(r"\p{L}").sum() < rows.height / 2:
-        raise file.error(
-            f"{rows['relation'][0]!r} is no relation. Head the right columns subject, relation and object.",
-            rows["line"][0],
-        )
-    if _shouted(rows, "subject", "object"):
-        rows = rows.with_columns(pl.col(PARTS).str.to_lowercase())
-    pointers = WORDNET_POINTERS & {relation_words(name) for name in rows["relation"].unique()}
-    notes += [
-        f"{name!r} is read as in WordNet: the object is the subject's {name}" for name in sorted(pointers)
-    ]
+    table = _complete(_with_header(file, grids) or _without_header(file, grids))
+    refuse_long_terms(table, PARTS)
+    table.refuse(
+        pl.any_horizontal(pl.col(PARTS).str.contains(r"\n(?:.*[,;\t]){2}|(?:[,;\t].*){2}\n")),
+        "a quotation mark opens a cell that swallows the next rows. Remove it, or close it.",
+    )
+    wordless = ~pl.col("relation").str.contains(r"\p{L}")
+    table.refuse(
+        wordless & (wordless.mean() > 0.5),
+        "the column taken for the relation holds no words. Head the columns subject, relation and object.",
+    )
+    rows, notes = table.rows.select(PARTS), list(table.notes)
+    if in_capitals(rows) or (in_capitals(rows.select(_ENDS)) and has_long_words(rows.select(_ENDS))):
+        rows = rows.select(pl.all().str.to_lowercase())
+    for name in sorted(WORDNET_POINTERS & set(map(relation_words, rows["relation"].unique()))):
+        notes.append(f"{name!r} is read as in WordNet: the object is the subject's {name}")
     rows = oriented(rows)
     if own := sorted(set(rows["relation"].unique()) - set(RELATIONS)):
         more = f" and {len(own) - 3:,} more" if len(own) > 3 else ""
         notes.append(f"relations kept by name: {', '.join(own[:3])}{more}")
-    return Table(rows.select(PARTS), table.format, table.notes + notes)
+    return replace(table, rows=rows, notes=notes)
 
 
 def oriented(rows: pl.DataFrame) -> pl.DataFrame:
@@ -61,21 +73,36 @@ def oriented(rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def refuse_long_terms(table: Table, columns: Sequence[str]) -> None:
+    table.refuse(
+        pl.any_horizontal(pl.col(columns).str.len_chars() > MAX_TERM_LENGTH),
+        f"a term is longer than {MAX_TERM_LENGTH:,} characters. Load documents with --as corpus.",
+    )
+
+
+def in_capitals(cells: pl.DataFrame) -> bool:
+    return not any(series.str.contains(r"\p{Ll}").any() for series in cells)
+
+
+def has_long_words(cells: pl.DataFrame) -> bool:
+    """Whether some word is too long for an acronym, so that its capitals are only a way of typing."""
+    return any(series.str.contains(r"\p{Lu}{6}").any() for series in cells)
+
+
 def holds_triples(grid: Grid) -> bool:
     """Whether a header, or a column of known relations, shows that this is a triple table."""
-    pairs = (find_header(grid, _pair_columns(pair), PARTS[::2]) for pair in _PAIRS)
+    pairs = (find_header(grid, _pair_columns(pair), _ENDS) for pair in _PAIRS)
     if find_header(grid, TRIPLE_COLUMNS, PARTS) or any(pairs):
         return True
     sample = _sample(grid)
-    return sample.width >= 3 and max(map(_known_relations, sample)) > sample.height / 2
+    return sample.width >= 3 and max(map(_known_relations, sample)) >= sample.height / 2
 
 
 def three_tab_columns(grid: Grid) -> bool:
     """Whether each line is three short cells with tabs between, as in link-prediction data sets."""
-    rows = tidied(grid.cells, {place: place for place in grid.cells.columns[1:]}).drop("line")
-    if grid.format != "tsv" or rows.width != 3 or rows.null_count().sum_horizontal().item():
-        return False
-    return bool(rows.select(pl.all_horizontal(pl.all().str.count_matches(" ") < 10).all()).item())
+    cells = tidied(grid).drop("line", "sheet")
+    short = (cell is not None and cell.count(" ") < 10 for series in cells for cell in series)
+    return grid.format == "tsv" and cells.width == 3 and all(short)
 
 
 def _pair_columns(pair: tuple[str, str, str]) -> dict[str, tuple[str]]:
@@ -86,121 +113,93 @@ def _with_header(file: Input, grids: Sequence[Grid]) -> Table | None:
     if table := headed(file, grids, TRIPLE_COLUMNS, PARTS):
         return table
     for pair in _PAIRS:
-        if table := headed(file, grids, _pair_columns(pair), PARTS[::2]):
+        # A column of relations knows better than the header.
+        if (table := headed(file, grids, _pair_columns(pair), _ENDS)) and not any(map(_has_relations, grids)):
             rows = table.rows.with_columns(relation=pl.lit(pair[1]))
-            return Table(rows, table.format, [*table.notes, f"each row is read as: {' '.join(pair)}"])
+            return replace(table, rows=rows, notes=[*table.notes, f"every row is read as {pair[1]}"])
     return None
 
 
+def _has_relations(grid: Grid) -> bool:
+    return find_header(grid, {"relation": sorted(_RELATION_HEADERS)}, ["relation"]) is not None
+
+
 def _without_header(file: Input, grids: Sequence[Grid]) -> Table:
-    grid = next((grid for grid in grids if holds_triples(grid)), grids[0] if grids else None)
-    if grid is None or (sample := _sample(grid)).width < 3:
+    grid = next((grid for grid in [*filter(holds_triples, grids), *grids] if _sample(grid).width >= 3), None)
+    if grid is None:
         raise file.error(
             "no triples found. A table needs three columns: subject, relation and object. "
             "Load a list of terms with --as seeds, and documents with --as corpus."
         )
-    known = {series.name: _known_relations(series) for series in sample}
-    relation = max(known, key=known.__getitem__) if any(known.values()) else sample.columns[1]
-    terms = [place for place in sample.columns if place != relation]
-    if len(terms) > 2 and sample.columns.index(relation) != 1:
-        raise file.error("which columns hold the triple? Add a header row: subject, relation, object.")
-    places = dict(zip(PARTS, (terms[0], relation, terms[1]), strict=True))
     widths = grid.cells.select(pl.sum_horizontal(pl.exclude("line").is_not_null())).to_series()
-    refuse_long_rows(file, grid, grid.cells, widths.filter(widths >= 3).mode().min())  # type: ignore[arg-type]
-    rows = tidied(grid.cells, places)
-    full = rows.drop_nulls()
-    if full.is_empty():
+    refuse_long_rows(file, grid, min(widths.filter(widths >= 3).mode()))
+    sample = _sample(grid)
+    rows = tidied(grid, _positions(file, sample))
+    whole = rows.drop_nulls(PARTS)
+    if whole.is_empty():
         raise file.error("no row has a subject, a relation and an object.")
-    line, *first = full.row(0)
-    rows = rows.filter(pl.col("line") >= line)
+    line, sheet, *first = whole.row(0)
     notes = [f"sheet {other.sheet!r} skipped" for other in grids if other is not grid]
-    if line == 0 or any(
-        word in TRIPLE_COLUMNS["relation"][:9] for word in relation_words(first[1]).split()[:1]
-    ):
-        return Table(rows.slice(1), grid.format, [*notes, f"columns read as: {', '.join(first)}"])
-    return Table(rows, grid.format, [*notes, f"no header, so line {line} is a triple: {' | '.join(first)}"])
+    if titles := (rows["line"] < line).sum():
+        notes.append(f"rows skipped above the table: {titles}")
+    if line == 0 or header_words(first[1]) in _RELATION_HEADERS:
+        notes.append("columns: " + ", ".join(f"{a!r} as {b}" for a, b in zip(first, PARTS, strict=True)))
+        line += 1
+    else:
+        notes.append(f"no header, so {place(grid.format, sheet, line)} is a triple: {' | '.join(first)}")
+    return Table(file, rows.filter(pl.col("line") >= line), grid.format, notes)
+
+
+def _positions(file: Input, sample: pl.DataFrame) -> dict[str, str]:
+    """The relation is in the column that says so, else in the one with known relations, else the second."""
+
+    def evidence(cells: pl.Series) -> tuple[bool, int, bool]:
+        known = _known_relations(cells)
+        labelled = header_words(cells[0] or "") in _RELATION_HEADERS
+        return labelled, known if known >= len(cells) / 4 else 0, cells.name == sample.columns[1]
+
+    relation = max(sample, key=evidence).name
+    terms = [position for position in sample.columns if position != relation]
+    if len(terms) > 2 and relation != sample.columns[1]:
+        raise file.error("which columns hold the triple? Head them subject, relation and object.")
+    return dict(zip(PARTS, (terms[0], relation, terms[1]), strict=True))
 
 
 def _sample(grid: Grid) -> pl.DataFrame:
     """The first rows of the columns that could hold terms: not row numbers, scores or empty margins."""
-    cells = grid.cells.head(PREVIEW_ROWS)
-    rows = tidied(cells, {place: place for place in cells.columns[1:]}).drop("line")
+    rows = tidied(grid, stop=PREVIEW_ROWS).drop("line", "sheet")
     wide = rows.filter(pl.sum_horizontal(pl.all().is_not_null()) >= 3)
     if wide.height < rows.height / 4:
         return pl.DataFrame()
     filled = [series for series in wide if series.count() > wide.height / 2]
-    while len(filled) > 3 and filled[0].str.contains(r"^\d+$").sum() >= filled[0].count() - 1:
-        del filled[0]
-    while len(filled) > 3 and filled[-1].str.contains(r"\p{L}").sum() <= 1:
-        del filled[-1]
+    for end in (0, -1):
+        # A header, if there is one, is the only cell with a letter in a column of numbers.
+        while len(filled) > 3 and not filled[end].tail(max(wide.height - 1, 1)).str.contains(r"\p{L}").any():
+            del filled[end]
     return pl.DataFrame(filled)
 
 
 def _known_relations(cells: pl.Series) -> int:
-    short = cells.filter(cells.str.len_bytes() < 200)
-    return sum(resolve_relation(cell)[0] in RELATIONS for cell in short)
+    return sum(resolve_relation(cell)[0] in RELATIONS for cell in cells.filter(cells.str.len_bytes() < 200))
 
 
-def _complete(file: Input, rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+def _complete(table: Table) -> Table:
     """Drop comments, rules and footnotes; refuse any other row that lacks a part."""
     filled = pl.sum_horizontal(pl.col(PARTS).is_not_null())
-    rows = rows.filter(
-        filled > 0, ~pl.all_horizontal(pl.col(PARTS).str.contains("^:?-+:?$").fill_null(False))
-    )
-    whole = rows.filter(filled == 3)
-    if rows.is_empty():
-        raise file.error("the table has no rows.", kind=EmptyError)
-    footnote = (filled == 1) & (pl.col("line") > pl.lit(whole["line"].max()))
-    aside = (footnote | pl.col("subject").str.starts_with("#")).fill_null(False)
-    partial = rows.filter(filled < 3)
-    for row in partial.filter(~aside).iter_rows(named=True):
+    rule = pl.all_horizontal(pl.col(PARTS).str.contains("^:?-+:?$")).fill_null(False)
+    rows = table.rows.select("line", "sheet", *PARTS).filter(~rule)
+    last = pl.when(filled == 3).then("line").max().over("sheet")
+    comment = pl.col("subject").str.starts_with("#") & (filled < 3)
+    aside = (comment | (filled == 0) | ((filled == 1) & (pl.col("line") > last))).fill_null(False)
+    kept = replace(table, rows=rows.filter(~aside), notes=list(table.notes))
+    if kept.rows.is_empty():
+        raise table.file.error("the table has no rows.", kind=EmptyError)
+    for row in kept.rows.filter(filled < 3).head(1).iter_rows(named=True):
         missing = " and no ".join(part for part in PARTS if row[part] is None)
-        raise file.error(f"the row has no {missing}. Complete it or delete it.", row["line"])
-    notes = [
-        f"{partial.height} comment or footer rows skipped, from line {n}" for n in partial["line"].head(1)
-    ]
-    return whole, notes
-
-
-def _refuse_long(file: Input, rows: pl.DataFrame, columns: Sequence[str]) -> None:
-    long = rows.filter(pl.any_horizontal(pl.col(columns).str.len_chars() > MAX_TERM_LENGTH))
-    if not long.is_empty():
-        raise file.error(
-            f"a term is longer than {MAX_TERM_LENGTH:,} characters. Load documents with --as corpus.",
-            long["line"][0],
+        kept.refuse(filled < 3, f"the row has no {missing}. Complete it or delete it.")
+    for line, sheet, *_ in rows.filter(aside).head(1).iter_rows():
+        count = rows.height - kept.rows.height
+        kept.notes.append(
+            f"comment and footer rows skipped: {count:,}, from {place(table.format, sheet, line)}"
         )
-
-
-def _shouted(rows: pl.DataFrame, *columns: str) -> bool:
-    """Whether all was typed in capitals, which then say nothing about acronyms."""
-    cells = pl.concat([rows[column] for column in columns])
-    if cells.str.contains(r"\p{Ll}").any():
-        return False
-    # "DNA, is_a, NA" is two acronyms, but "DOG, IS_A, PET" is not.
-    quiet_relations = "relation" in rows.columns and rows["relation"].str.contains(r"\p{Ll}").any()
-    return ("relation" in rows.columns and not quiet_relations) or cells.str.contains(r"\p{Lu}{6}").any()
-
-
-def read_seeds(file: Input) -> Table:
-    """`text` for each line of a list, or for each row of a table's seed column or first column."""
-    grids = (
-        read_grids(file) if container(file) != "text" or file.suffix in (".csv", ".tsv") else [_lines(file)]
-    )
-    top = [Grid(grid.cells.head(3), grid.format) for grid in grids]
-    if any(find_header(grid, _SEED_COLUMNS, ["text"]) for grid in top):
-        table = headed(file, grids, _SEED_COLUMNS, ["text"])
-    else:
-        table = Table(tidied(grids[0].cells, {"text": "0"}), grids[0].format) if grids else None
-    if table is None or (rows := table.rows.filter(~pl.col("text").str.contains("^#( |$)"))).is_empty():
-        raise file.error("no seeds found. Give one term on each line.")
-    _refuse_long(file, rows, ["text"])
-    texts = rows.select(
-        pl.col("text").str.to_lowercase() if _shouted(rows.select("text"), "text") else "text"
-    )
-    return Table(texts.unique(maintain_order=True), table.format, table.notes)
-
-
-def _lines(file: Input) -> Grid:
-    """A plain list, in which a comma belongs to its term, and a tab ends it."""
-    lines = pl.Series("0", [line.partition("\t")[0] for line in file.text().split("\n")])
-    return Grid(lines.to_frame().with_row_index("line", 1), "text")
+    return kept

@@ -15,7 +15,8 @@ from kg.loaders.documents import read_documents
 from kg.loaders.inputs import EmptyError, Input, files_in
 from kg.loaders.kinds import OtherKindError, chosen_kind, document_format, is_expendable
 from kg.loaders.ontology import SUFFIXES, read_ontology, sniff
-from kg.loaders.triples import read_seeds, read_triples
+from kg.loaders.seeds import read_seeds
+from kg.loaders.triples import read_triples
 from kg.workspace.sources import Catalogue, Source
 
 
