@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+import polars as pl
+
 from kg.model import name_of
 
 # For each relation: the names that read the same way, then those that read object first.
@@ -67,3 +69,14 @@ def resolve_relation(name: str) -> tuple[str, bool]:
         if reading in _MEANINGS:
             return _MEANINGS[reading]
     return " ".join(name.split()), False
+
+
+def oriented(rows: pl.DataFrame) -> pl.DataFrame:
+    """Replace the aliases in `relation`, and swap `subject` and `object` where one reads object first."""
+    meanings = {name: resolve_relation(name) for name in rows["relation"].drop_nulls().unique()}
+    flipped = pl.col("relation").is_in([name for name, (_, flip) in meanings.items() if flip])
+    return rows.with_columns(
+        subject=pl.when(flipped).then("object").otherwise("subject"),
+        object=pl.when(flipped).then("subject").otherwise("object"),
+        relation=pl.col("relation").replace({name: relation for name, (relation, _) in meanings.items()}),
+    )

@@ -1,5 +1,221 @@
 """Scoring triples, and showing the verdicts and their evidence."""
 
+from typing import Annotated
+
 import typer
 
+from kg.cli.context import open_workspace
+from kg.cli.counting import Contact, Counts, MaxRequests, Offline, Remember
+from kg.cli.explanation import print_explanation
+from kg.cli.output import Format, FormatOption, LimitOption, show
+
 app = typer.Typer()
+
+Relations = Annotated[
+    list[str] | None, typer.Option("--relation", metavar="R", help="Only this relation. Repeatable.")
+]
+Unit = Annotated[
+    str,
+    typer.Option(metavar="UNIT", help="What co-occurrence measures count: sentence, paragraph or document."),
+]
+SplitTerms = Annotated[
+    bool, typer.Option("--split-terms", help="Average co-occurrence over the words of multi-word terms.")
+]
+Rescore = Annotated[bool, typer.Option("--rescore", help="Count again, even where scores are fresh.")]
+
+VERDICTS = """\
+  valid    the text supports the triple: its score is above theta
+  invalid  the text speaks against it, for instance by stating the reverse
+  unknown  the text says too little either way; this is not a rejection"""
+STRICT_VERDICTS = """\
+  valid    its score is above theta
+  invalid  it is not, even if only for lack of text (--strict)"""
+NEXT_STEPS = """\
+Next:
+  kg triples --status valid           list triples by verdict, with the reasons
+  kg explain SUBJECT RELATION OBJECT  see the counts and sentences behind one"""
+
+
+@app.command()
+def score(
+    ctx: typer.Context,
+    measure: Annotated[
+        list[str] | None,
+        typer.Option(metavar="M", help="A measure, or `all`. Repeatable; more may follow it."),
+    ] = None,
+    more: Annotated[list[str] | None, typer.Argument(metavar="[M]...", hidden=True)] = None,
+    relation: Relations = None,
+    unit: Unit = "paragraph",
+    split_terms: SplitTerms = False,
+    rescore: Rescore = False,
+    counts: Counts = None,
+    offline: Offline = False,
+    max_requests: MaxRequests = None,
+    contact: Contact = None,
+    remember: Remember = False,
+    format: FormatOption = Format.table,
+) -> None:
+    """Write measure values on the triples, and leave verdicts alone.
+
+    \b
+    kg score --measure pmi lin webp
+    kg score --measure all
+    """
+    from kg.workspace.counting import Service
+
+    summary = open_workspace(ctx).score(
+        *measure or (),
+        *more or (),
+        relations=relation or (),
+        unit=unit,
+        split_terms=split_terms,
+        counts=Service(counts, offline, max_requests, contact, remember),
+        rescore=rescore,
+    )
+    show(summary, format)
+
+
+@app.command()
+def validate(
+    ctx: typer.Context,
+    measure: Annotated[str | None, typer.Option(metavar="M", help="The measure that decides.")] = None,
+    theta: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[R=]T", help="The score to exceed, or one relation's. Repeatable."),
+    ] = None,
+    relation: Relations = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Call all that does not pass invalid.")] = False,
+    fail_on_invalid: Annotated[
+        bool, typer.Option("--fail-on-invalid", help="Exit with status 1 if any triple is invalid.")
+    ] = False,
+    unit: Unit = "paragraph",
+    split_terms: SplitTerms = False,
+    rescore: Rescore = False,
+    counts: Counts = None,
+    offline: Offline = False,
+    max_requests: MaxRequests = None,
+    contact: Contact = None,
+    remember: Remember = False,
+    format: FormatOption = Format.table,
+) -> None:
+    """Check each triple against the text: valid, invalid or unknown.
+
+    \b
+    kg validate
+    kg validate --measure webp --theta 16
+    kg validate --measure webp --theta 16 --theta part_of=33
+    """
+    from kg.workspace.counting import Service
+
+    thetas = dict(map(_theta, theta or ()))
+    workspace = open_workspace(ctx)
+    summary = workspace.validate(
+        measure,
+        thetas.pop("", None),
+        thetas=thetas,
+        relations=relation or (),
+        strict=strict,
+        unit=unit,
+        split_terms=split_terms,
+        counts=Service(counts, offline, max_requests, contact, remember),
+        rescore=rescore,
+    )
+    show(summary, format)
+    totals = ", ".join(f"{summary[status].sum():,} {status}" for status in ("valid", "invalid", "unknown"))
+    meanings = STRICT_VERDICTS if strict else VERDICTS
+    workspace.reporter.notice(f"\n{summary['triples'].sum():,} triples: {totals}.\n{meanings}\n{NEXT_STEPS}")
+    if fail_on_invalid and summary["invalid"].sum():
+        typer.echo("Error: some triples are invalid. `kg triples --status invalid` lists them.", err=True)
+        raise typer.Exit(1)
+
+
+def _theta(option: str) -> tuple[str, float]:
+    relation, _, number = option.rpartition("=")
+    try:
+        return relation.strip(), float(number)
+    except ValueError:
+        message = f"{option!r} is neither a number, such as 0.5, nor RELATION=NUMBER."
+        raise typer.BadParameter(message, param_hint="--theta") from None
+
+
+@app.command()
+def triples(
+    ctx: typer.Context,
+    status: Annotated[str | None, typer.Option(metavar="S", help="valid, invalid or unknown.")] = None,
+    relation: Relations = None,
+    source: Annotated[str | None, typer.Option(metavar="S", help="Only what this source asserts.")] = None,
+    measure: Annotated[
+        str | None, typer.Option(metavar="M", help="Sort by this measure, best first.")
+    ] = None,
+    theta: Annotated[float | None, typer.Option(metavar="T", help="Only scores above this.")] = None,
+    limit: LimitOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """List triples with their scores and verdicts.
+
+    \b
+    kg triples --status invalid
+    kg triples --measure webp --theta 30 --format csv
+    """
+    rows = open_workspace(ctx).triples(
+        status=status, relations=relation or (), source=source, measure=measure, theta=theta
+    )
+    deciding = {*rows["measure"].unique(), (measure or "").strip().lower()}
+    scores = [name for name in rows.columns if name in deciding]
+    show(rows, format, limit, brief=["subject", "relation", "object", *scores, "status", "reason"])
+
+
+@app.command()
+def explain(
+    ctx: typer.Context,
+    subject: str,
+    relation: str,
+    object: str,
+    measure: Annotated[
+        str | None, typer.Option(metavar="M", help="The last `validate`'s by default.")
+    ] = None,
+    theta: Annotated[float | None, typer.Option(metavar="T", help="The score to exceed.")] = None,
+    sentences: Annotated[int, typer.Option(min=0, metavar="N", help="Examples for each pattern.")] = 2,
+    counts: Counts = None,
+    offline: Offline = False,
+    max_requests: MaxRequests = None,
+    contact: Contact = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Show the scores, counts and sentences behind any triple, stored or not.
+
+    \b
+    kg explain "email address" is_a "personal information"
+    """
+    from kg.workspace.counting import Service
+
+    service = Service(counts, offline, max_requests, contact)
+    explanation = open_workspace(ctx).explain(
+        subject, relation, object, measure=measure, theta=theta, sentences=sentences, counts=service
+    )
+    if format is Format.table:
+        print_explanation(explanation)
+    else:
+        show(explanation, format)
+
+
+@app.command()
+def concord(
+    ctx: typer.Context,
+    term: str,
+    width: Annotated[int, typer.Option(min=1, metavar="N", help="Characters on each side, in a table.")] = 45,
+    limit: LimitOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Show every occurrence of a term in its context.
+
+    \b
+    kg concord "data subject" --limit 20
+    """
+    workspace = open_workspace(ctx)
+    lines = workspace.concord(term, limit)
+    if lines.is_empty() and limit != 0:
+        workspace.reporter.notice(f"{term!r} is not in the text, in either number.")
+    if format is Format.table:
+        lines = lines.with_columns(lines["left"].str.tail(width), lines["right"].str.head(width))
+    show(lines, format, brief=["left", "match", "right", "source"])

@@ -20,7 +20,7 @@ _SHIPPED = Path(__file__).with_name("languages")
 _LISTS = {
     "words": (
         *("determiners", "genitives", "prepositions", "conjunctions", "auxiliaries", "possessives"),
-        *("negators", "others", "verbs", "participles", "nouns", "abbreviations"),
+        *("negators", "others", "verbs", "participles", "nouns", "abbreviations", "vague"),
     ),
     "endings": ("participles", "gerunds"),
     "number": ("endings", "plus_s", "plus_es", "irregular", "invariant"),

@@ -37,6 +37,12 @@ class Pattern:
     lead: tuple[str, ...] = ()
     tail: tuple[str, ...] = ()
 
+    @property
+    def plain(self) -> str:
+        """The first wording between its slots, for people to read: `Y such as X`."""
+        first, second = "XY" if self.subject_first else "YX"
+        return " ".join([*self.lead[:1], first, *self.wordings[:1], second, *self.tail[:1]])
+
     def flipped(self) -> "Pattern":
         """The same words with subject and object exchanged."""
         text = re.sub(r"\{([xy])", lambda slot: "{y" if slot[1] == "x" else "{x", self.text)

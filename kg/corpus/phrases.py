@@ -44,6 +44,7 @@ class Phrases:
         single = np.flatnonzero(self.lengths == 1)
         self._cases = np.zeros(self.count, np.int32)
         self._cases[single] = traits[ids[anchors[single]]] & lexicon.CASE
+        self._first_words = np.append(word_of_form[ids], -2)[np.where(self.lengths, anchors, -1)]
         self._build(word_of_form[ids], anchors)
 
     def _build(self, words: np.ndarray, anchors: np.ndarray) -> None:
@@ -68,6 +69,10 @@ class Phrases:
         self._phrases = np.argsort(nodes, kind="stable").astype(np.int32)
         self._ending = np.searchsorted(nodes[self._phrases], np.arange(total + 1)).astype(np.int32)
 
+    def first_words(self) -> Ints:
+        """The word at each phrase's anchor, numbered as in `Matcher.words`."""
+        return (self._first_words + 1).astype(np.int32)
+
     def bind(self, segment: Segment) -> "Matcher":
         return Matcher(self, segment)
 
@@ -78,13 +83,14 @@ class Matcher:
     def __init__(self, phrases: Phrases, segment: Segment) -> None:
         self.phrases, self.segment = phrases, segment
         keys, by_key = segment.keys
-        self._words = np.zeros(len(keys), np.int32)  # one more than the word's number; 0 for none
+        self.words = np.zeros(len(keys), np.int32)
+        """For each form, one more than its word's number among the phrases; 0 for none."""
         self.wanted = np.zeros(len(keys), np.bool_)
         """The forms at which a phrase can be anchored."""
         forms = np.empty(len(keys), np.int32)
         firsts = np.searchsorted(keys, phrases._keys)
         count = _translate(
-            keys, by_key, phrases._keys, firsts, phrases._roots, self._words, self.wanted, forms
+            keys, by_key, phrases._keys, firsts, phrases._roots, self.words, self.wanted, forms
         )
         self._anchor_forms = forms[:count]
 
@@ -98,7 +104,7 @@ class Matcher:
         trie = (p._roots, p._edges, p._edge_words, p._ending, p._phrases, p._cases)
         return collect(
             lambda rows: _match(
-                segment.tokens, segment.starts, segment.traits, self._words, trie, p.step, anchors, rows
+                segment.tokens, segment.starts, segment.traits, self.words, trie, p.step, anchors, rows
             ),
             columns=2,
             guess=2 * len(anchors),

@@ -10,7 +10,7 @@ from kg.corpus.phrases import Phrases, words_of
 
 
 def term_phrases(names: pl.Series | Sequence[str], language: Language) -> Phrases:
-    """Terms, anchored at their heads. Give names (`kg.model.term_name`), in which only acronyms have capitals."""
+    """Terms, anchored at their heads. Give `kg.model.term_name`s, where only acronyms have capitals."""
     return Phrases(names, language, backward=not language.head_first)
 
 

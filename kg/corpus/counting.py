@@ -1,0 +1,229 @@
+"""Counting for a batch of triples in one pass over the corpus.
+
+Each pattern's occurrences are found once, in the sentences that hold any of the terms, and all the
+terms are matched around them. So the cost is the corpus plus the triples, never their product.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from kg.corpus import slots
+from kg.corpus.counts import HITS, Counts
+from kg.corpus.index import Corpus
+from kg.corpus.kernel import Ints, collect, kernel
+from kg.corpus.patterns import Pattern
+from kg.corpus.phrases import POSITION, SENTENCE, Matcher, Phrases
+from kg.corpus.segment import Segment
+from kg.corpus.slots import SlotFinder
+from kg.corpus.terms import term_phrases
+
+# The columns of a filler: a fill at which a term stands.
+OCCURRENCE, IN_SENTENCE, PATTERN, SIDE, TERM, RANK, BEGIN, END = range(8)
+
+
+class Batch:
+    """The distinct terms of some pairs, numbered."""
+
+    def __init__(self, pairs: pl.DataFrame, corpus: Corpus) -> None:
+        self.names = pl.concat([pairs["subject"], pairs["object"]]).unique(maintain_order=True)
+        self.terms = term_phrases(self.names, corpus.language)
+        numbers = pl.int_range(len(self.names), dtype=pl.Int32, eager=True)
+        self.x, self.y = (
+            pairs[side].replace_strict(self.names, numbers, return_dtype=pl.Int32).to_numpy(writable=True)
+            for side in ("subject", "object")
+        )
+
+
+class CorpusCounts:
+    """The `CountSource` over a local corpus. Its counts are exact, and never fail."""
+
+    offers = frozenset({"patterns", "pairs", "frequencies"})
+
+    def __init__(self, corpus: Corpus, name: str = "the corpus") -> None:
+        self.corpus, self.name = corpus, name
+
+    def pattern_counts(self, triples: pl.DataFrame, patterns: Sequence[Pattern]) -> Counts:
+        batch, finder = Batch(triples, self.corpus), SlotFinder(patterns, self.corpus.language)
+        rows = pl.DataFrame({"x": batch.x, "y": batch.y}).with_row_index("row")
+        asked = pl.concat(
+            [rows.with_columns(reversed=False), rows.with_columns(x="y", y="x", reversed=True)]
+        ).with_columns(pair=pl.col("x").cast(pl.Int64) * len(batch.names) + pl.col("y"))
+        pairs = asked["pair"].unique().sort().to_numpy(writable=True)
+        seen = np.zeros(len(batch.names), np.bool_)
+        sides, joints = _Tally(), _Tally()
+        for present, side, joint in self.corpus.map(
+            _count_patterns, batch.terms, finder, pairs, len(patterns)
+        ):
+            seen |= present
+            sides.add(side)
+            joints.add(joint)
+        keys, counts = joints.totals()
+        pair, pattern = np.divmod(keys, max(len(patterns), 1))
+        hits = pl.DataFrame({"pair": pairs[pair], "pattern": pattern, "ab": counts}).join(asked, on="pair")
+        keys, counts = sides.totals()
+        for side_number, (term, count) in enumerate((("x", "a"), ("y", "b"))):
+            sought = (hits[term].cast(pl.Int64) * len(patterns) + hits["pattern"]) * 2 + side_number
+            hits = hits.with_columns(pl.Series(count, counts[np.searchsorted(keys, sought.to_numpy())]))
+        table = hits.select(pl.col(name).cast(dtype) for name, dtype in HITS.items())
+        return self._counts("sentence", table.sort("row", "reversed", "pattern"), batch, seen)
+
+    def pair_counts(self, pairs: pl.DataFrame, unit: str) -> Counts:
+        batch = Batch(pairs, self.corpus)
+        own, shared = np.zeros((len(batch.names), 4)), np.zeros((pairs.height, 3))
+        for part_own, part_shared in self.corpus.map(_count_pairs, batch.terms, batch.x, batch.y, unit):
+            own += part_own
+            shared += part_shared
+        table = pl.concat(
+            [
+                pl.DataFrame(own[batch.x], ["a", "aa_o", "aa_t", "fa"], orient="row"),
+                pl.DataFrame(own[batch.y], ["b", "bb_o", "bb_t", "fb"], orient="row"),
+                pl.DataFrame(shared, ["ab", "ab_o", "ab_t"], orient="row"),
+            ],
+            how="horizontal",
+        ).with_columns(pl.col("a", "b", "ab", "fa", "fb").cast(pl.Int64), words=pl.lit(self.corpus.words))
+        return self._counts(unit, table, batch, own[:, 0] > 0)
+
+    def _counts(self, unit: str, table: pl.DataFrame, batch: Batch, seen: np.ndarray) -> Counts:
+        missing = pl.select(pl.when(pl.Series(~seen)).then('"' + batch.names + '"')).to_series()
+        x, y = pl.col("x"), pl.col("y")
+        absent = pl.DataFrame({"x": missing.gather(batch.x), "y": missing.gather(batch.y)}).select(
+            pl.coalesce(x + " and " + y + " are not in ", pl.coalesce(x, y) + " is not in ") + self.name
+        )
+        failed = pl.repeat(None, absent.height, dtype=pl.String, eager=True)
+        return Counts(self.corpus.size(unit), table, absent.to_series(), failed)
+
+
+def fillers(terms: Matcher, finder: SlotFinder, sentences: Ints) -> Ints:
+    """Every term that fills a slot in `sentences`, in order of occurrence; the bounds are the term's own."""
+    fills = finder.fills(terms.segment, sentences, terms.wanted)
+    matches = terms.match(fills)
+    rows = np.empty((len(matches), 8), np.int32)
+    _gather_fillers(fills, matches, terms.phrases.lengths, terms.phrases.step, rows)
+    return rows
+
+
+def joints(rows: Ints) -> Ints:
+    """Pairs of rows of `fillers`: a subject and an object that flank the same occurrence."""
+    return collect(lambda pairs: _pair_up(rows, pairs), columns=2, guess=len(rows))
+
+
+class _Tally:
+    """Counts by integer key, summed over segments."""
+
+    def __init__(self) -> None:
+        self._parts = [pl.DataFrame(schema={"key": pl.Int64, "count": pl.Int64})]
+
+    def add(self, part: tuple[np.ndarray, np.ndarray]) -> None:
+        self._parts.append(pl.DataFrame({"key": part[0], "count": part[1]}))
+        if len(self._parts) > 32:
+            self._merge()
+
+    def totals(self) -> tuple[np.ndarray, np.ndarray]:
+        self._merge()
+        table = self._parts[0].sort("key")
+        return table["key"].to_numpy(), table["count"].to_numpy()
+
+    def _merge(self) -> None:
+        self._parts = [pl.concat(self._parts).group_by("key").sum()]
+
+
+def _by_sentence(keys: np.ndarray, sentences: Ints) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys, and in how many sentences each is."""
+    width = int(sentences.max(initial=0)) + 1
+    both = np.sort(keys * width + sentences)
+    distinct = both[np.diff(both, prepend=-1) != 0] // width
+    firsts = np.flatnonzero(np.diff(distinct, prepend=-1))
+    return distinct[firsts], np.diff(firsts, append=len(distinct))
+
+
+def _count_patterns(
+    segment: Segment, terms: Phrases, finder: SlotFinder, pairs: np.ndarray, patterns: int
+) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]:
+    matcher = terms.bind(segment)
+    found = matcher.occurrences()
+    present, holding = np.zeros(terms.count, np.bool_), np.zeros(len(segment.starts), np.bool_)
+    present[found["phrase"].to_numpy()] = holding[found["sentence"].to_numpy()] = True
+    rows = fillers(matcher, finder, np.flatnonzero(holding).astype(np.int32))
+    term, pattern, sentence = rows[:, TERM].astype(np.int64), rows[:, PATTERN], rows[:, IN_SENTENCE]
+    sides = _by_sentence((term * patterns + pattern) * 2 + rows[:, SIDE], sentence)
+    x, y = joints(rows).T
+    sought = term[x] * terms.count + term[y]
+    place = np.minimum(np.searchsorted(pairs, sought), len(pairs) - 1)
+    asked = pairs[place] == sought
+    return present, sides, _by_sentence((place * patterns + pattern[x])[asked], sentence[x[asked]])
+
+
+def _count_pairs(
+    segment: Segment, terms: Phrases, x: Ints, y: Ints, unit: str
+) -> tuple[np.ndarray, np.ndarray]:
+    found = terms.bind(segment).occurrences()
+    width = len(segment.starts)
+    cells = (
+        found["phrase"].to_numpy().astype(np.int64) * width
+        + segment.units(unit)[found["sentence"].to_numpy()]
+    )
+    cells, counts = np.unique(cells, return_counts=True)
+    term, units = np.divmod(cells, width)
+    weights = 1 + np.log2(counts)
+    own = np.column_stack([np.bincount(term, w, terms.count) for w in (None, counts**2, weights**2, counts)])
+    shared = np.zeros((len(x), 3))
+    _intersect(np.searchsorted(term, np.arange(terms.count + 1)), units, counts, weights, x, y, shared)
+    return own, shared
+
+
+@kernel
+def _gather_fillers(fills: Ints, matches: Ints, lengths: Ints, step: int, rows: Ints) -> None:
+    for row in range(len(matches)):
+        fill, term = matches[row, 0], matches[row, 1]
+        rows[row, OCCURRENCE], rows[row, IN_SENTENCE] = fills[fill, slots.OCCURRENCE], fills[fill, SENTENCE]
+        rows[row, PATTERN], rows[row, SIDE] = fills[fill, slots.PATTERN], fills[fill, slots.SIDE]
+        rows[row, TERM], rows[row, RANK] = term, fills[fill, slots.RANK]
+        rows[row, BEGIN] = fills[fill, POSITION] - (lengths[term] - 1 if step < 0 else 0)
+        rows[row, END] = rows[row, BEGIN] + lengths[term]
+
+
+@kernel
+def _pair_up(rows: Ints, pairs: Ints) -> int:
+    count = first = 0
+    for last in range(len(rows)):
+        if rows[last, OCCURRENCE] != rows[first, OCCURRENCE]:
+            first = last
+        for earlier in range(first, last):
+            # A long term can reach across the pattern, and then the two overlap.
+            if rows[earlier, SIDE] != rows[last, SIDE] and rows[earlier, END] < rows[last, BEGIN]:
+                if count < len(pairs):
+                    pairs[count, rows[earlier, SIDE]], pairs[count, rows[last, SIDE]] = earlier, last
+                count += 1
+    return count
+
+
+@kernel
+def _intersect(
+    bounds: np.ndarray,
+    units: np.ndarray,
+    counts: np.ndarray,
+    weights: np.ndarray,
+    x: Ints,
+    y: Ints,
+    sums: np.ndarray,
+) -> None:
+    for pair in range(len(x)):
+        rare, common = x[pair], y[pair]
+        if bounds[rare + 1] - bounds[rare] > bounds[common + 1] - bounds[common]:
+            rare, common = common, rare
+        low, end = bounds[common], bounds[common + 1]
+        for at in range(bounds[rare], bounds[rare + 1]):
+            stride = 1
+            while low + stride < end and units[low + stride] <= units[at]:
+                low += stride
+                stride *= 2
+            while stride > 1:
+                stride >>= 1
+                if low + stride < end and units[low + stride] <= units[at]:
+                    low += stride
+            if units[low] == units[at]:
+                sums[pair, 0] += 1
+                sums[pair, 1] += counts[at] * counts[low]
+                sums[pair, 2] += weights[at] * weights[low]

@@ -1,0 +1,126 @@
+"""One scoring job's bookkeeping: which values are outdated, and what made the new ones."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from kg.corpus.counts import CountSource
+from kg.corpus.index import fingerprint
+from kg.errors import InputError
+from kg.model import measure_columns
+from kg.scoring.measures import MEASURES, Measure
+from kg.scoring.scorer import Options, Scorer
+from kg.workspace.base import Change
+from kg.workspace.counting import CORPUS, DEFINITIONS, Counting
+from kg.workspace.staleness import all_stale, mark_stale
+
+_LOCAL = (CORPUS, DEFINITIONS)
+
+
+class Rescoring:
+    """Holds the `triples` table while it changes. All the values of a triple that is not stale are fresh."""
+
+    def __init__(self, workspace: Counting, change: Change, source: CountSource, rescore: bool) -> None:
+        self.change, self.source, self.local = change, source, source.name in _LOCAL
+        self._workspace, self._language = workspace, workspace._language(change.graph)
+        self._records: dict[str, dict[str, Any]] = change.graph.meta.setdefault("scores", {})
+        if self.local:
+            self._claim_corpus(rescore)
+        mark_stale(change.graph, self._language)
+        self._stored = change.graph.read("triples")
+        self.triples = self._stored.with_columns(pl.col("stale").fill_null(False))
+        if rescore:
+            self.triples = all_stale(self.triples)
+
+    def adopt(self, measures: Sequence[Measure], options: Options) -> list[str]:
+        """Record how `measures` are now made. Values made otherwise turn stale; return those measures."""
+        changed = []
+        for measure in measures:
+            name, old = measure.name, self._records.get(measure.name)
+            record = {"source": self.source.name, "settings": options.settings_of(measure)}
+            if name not in self.triples:
+                self.triples = self.triples.with_columns(pl.lit(None, pl.Float64).alias(name))
+            if old is None or {key: old[key] for key in record} != record:
+                made = pl.col(name).is_not_null() | pl.col("measure").eq_missing(name)
+                self.triples = self.triples.with_columns(stale=pl.col("stale") | made)
+                self._records[name] = record
+                changed.append(name)
+        return changed
+
+    def score(self, which: pl.Expr, measures: Sequence[Measure]) -> tuple[pl.Series, dict[str, pl.DataFrame]]:
+        """Write `measures` on some triples, and renew their stale values; return the rows and the scores."""
+        rows = self.triples.select(which.arg_true()).to_series()
+        if rows.is_empty():
+            return rows, {}
+        batch = self.triples[rows]
+        scorer, scores = Scorer(batch, self.source, self._language), {}
+        for measure in measures:
+            scores[measure.name] = self._write(rows, scorer, measure)
+        stale = batch["stale"]
+        others = [name for name in measure_columns(batch) if name not in scores and name in self._records]
+        if stale.any() and others:
+            shared = scorer if stale.all() else Scorer(batch.filter(stale), self.source, self._language)
+            self._renew(rows.filter(stale), shared, [MEASURES[name] for name in others])
+        failed = pl.select(pl.any_horizontal(table["failed"].is_not_null() for table in scores.values()))
+        self.update(rows, pl.DataFrame({"stale": stale & failed.to_series()}))
+        return rows, scores
+
+    def update(self, rows: pl.Series, values: pl.DataFrame) -> None:
+        """Set columns of the given rows, which are in ascending order."""
+        if len(rows) == self.triples.height:
+            self.triples = self.triples.with_columns(values)
+            return
+        place = pl.repeat(None, self.triples.height, dtype=pl.UInt32, eager=True).scatter(
+            rows, range(len(rows))
+        )
+        self.triples = self.triples.with_columns(
+            pl.when(place.is_not_null()).then(column.gather(place)).otherwise(column.name).alias(column.name)
+            for column in values
+        )
+
+    def commit(self) -> None:
+        if not self.triples.equals(self._stored):
+            self.change.graph.put("triples", self.triples)
+
+    def _write(self, rows: pl.Series, scorer: Scorer, measure: Measure) -> pl.DataFrame:
+        record = self._records[measure.name]
+        options = Options.from_settings(record["settings"])
+        scores = scorer.scores(measure, options)
+        record.update(source=scorer.source.name, n=scorer.size(measure, options))
+        kept = (
+            pl.when(pl.col("failed").is_null())
+            .then("value")
+            .otherwise(self.triples[measure.name].gather(rows))
+        )
+        self.update(rows, scores.select(kept.alias(measure.name)))
+        return scores
+
+    def _renew(self, rows: pl.Series, scorer: Scorer, measures: list[Measure]) -> None:
+        """Renew the other measures of stale triples, without asking a service that was not named."""
+        made_by = {measure: self._records[measure.name]["source"] for measure in measures}
+        local = [measure for measure in measures if made_by[measure] in _LOCAL]
+        if local and not self.local:
+            with self._workspace._local_counts(self.change) as source:
+                beside = Scorer(scorer.triples, source, self._language)
+                for measure in local:
+                    self._write(rows, beside, measure)
+        for measure, name in made_by.items():
+            if name == self.source.name or (self.local and measure in local):
+                self._write(rows, scorer, measure)
+            elif measure not in local:
+                self.update(rows, pl.select(pl.repeat(None, len(rows), dtype=pl.Float64).alias(measure.name)))
+                self._workspace.reporter.notice(
+                    f"Cleared the stale values of {measure.name}, which came from {name}. "
+                    f"`kg score --measure {measure.name} --counts ...` restores them from the cached replies."
+                )
+
+    def _claim_corpus(self, rescore: bool) -> None:
+        meta, mine = self.change.graph.meta, fingerprint(self.change.local.meta.get("segments", []))
+        theirs = meta.get("corpus", "")
+        if theirs and theirs != mine and self._records and not rescore:
+            raise InputError(
+                "The scores on this server were made from another corpus than this workspace's. "
+                "Load the same documents, or pass --rescore to replace the scores."
+            )
+        meta["corpus"] = mine
