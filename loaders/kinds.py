@@ -14,9 +14,10 @@ from kg.loaders.triples import PARTS, holds_triples, three_tab_columns
 KINDS = ("ontology", "triples", "corpus", "seeds", "judgments", "wordnet", "patterns")
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
+_BOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".parquet")
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mdx")
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
-_PROSE_SUFFIXES = ("", ".txt", ".text", ".rst", ".adoc", ".org", *_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES)
+_PROSE_SUFFIXES = ("", ".txt", ".text", ".rst", ".adoc", ".org")
 _HTML = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _PATTERNS = re.compile(r"^[ \t]*\[{1,2} *patterns *[\].]", re.MULTILINE)
 _JUDGED = {**TRIPLE_COLUMNS, "judgment": ("judgment", "judgement")}
@@ -35,38 +36,44 @@ def chosen_kind(file: Input, wanted: str | None, earlier: str | None) -> str:
         return "ontology" if wanted == "triples" and sniff(file.head) else wanted
     told = _kind_of(file)
     # Plain text and odd tables say little about themselves, so the user's word counts.
-    vague = container(file) == "text" and file.suffix in ("", ".txt", *_TABLE_SUFFIXES)
-    if (said := wanted or earlier) in ("seeds", "triples") and vague and told in (None, "corpus"):
-        return said
-    if told is None and (earlier or (file.suffix in _TABLE_SUFFIXES and not file.in_folder)):
-        return earlier or "triples"
-    if told is None and container(file) in ("excel", "parquet", "jsonl") and not file.in_folder:
+    said = wanted or earlier
+    if (
+        said in ("seeds", "triples")
+        and told in (None, "corpus")
+        and file.suffix in ("", ".txt", *_TABLE_SUFFIXES)
+    ):
+        return str(said)
+    # The table reader can say best what a table lacks.
+    if told is None and not file.in_folder and file.suffix in (*_TABLE_SUFFIXES, *_BOOK_SUFFIXES):
         return "triples"
-    if told is None:
-        problem = (
-            "it is no ontology, triple table or document that kg knows. If it is one, say which with --as."
+    if told is None and not earlier:
+        raise file.error(
+            "it is no ontology, triple table or document that kg knows. If it is one, say which with --as.",
+            kind=OtherKindError,
         )
-        raise file.error(problem, kind=OtherKindError)
     if wanted not in (None, told):
-        raise file.error(f"its kind is {told}, not {wanted}.", kind=OtherKindError)
-    return told
+        raise file.error(f"it is not of the kind {wanted}.", kind=OtherKindError)
+    return str(told or earlier)
 
 
 def is_expendable(file: Input) -> bool:
     """Whether a folder may do without this file if it cannot be opened: not an ontology or a table."""
-    return file.suffix not in (*SUFFIXES, *_TABLE_SUFFIXES, ".xlsx", ".xls", ".ods", ".parquet")
+    return file.suffix not in (*SUFFIXES, *_TABLE_SUFFIXES, *_BOOK_SUFFIXES)
 
 
 def _kind_of(file: Input) -> str | None:
     """The kind that the file shows itself to be, or None."""
+    prose = file.suffix in (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES)
+    if not prose and sniff(file.head):
+        return "ontology"
     holder = container(file)
     if holder in ("pdf", "docx") or file.suffix in (".pdf", ".docx"):
         return "corpus"
     if holder == "binary" or not file.preview.strip():
         return None
-    if holder == "text" and file.suffix in (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES):
+    if holder == "text" and prose:
         return "corpus"
-    if holder not in ("excel", "parquet") and (sniff(file.head) or file.suffix in SUFFIXES):
+    if file.suffix in SUFFIXES:
         return "ontology"
     if holder != "text":
         return _table_kind(file, read_grids(file, preview=True))
@@ -83,12 +90,10 @@ def _kind_of(file: Input) -> str | None:
         if three_tab_columns(grids[0]):
             return "triples"
     # Prose is welcome under any name, but a folder also holds code and settings.
-    prose = file.suffix in _PROSE_SUFFIXES or not (file.in_folder or _marked_up(file))
-    return "corpus" if prose else None
-
-
-def _marked_up(file: Input) -> bool:
-    return file.preview.lstrip().startswith(("<?xml", "{\\rtf"))
+    welcome = file.suffix in _PROSE_SUFFIXES or not (
+        file.in_folder or file.preview.startswith(("<?xml", "{\\rtf"))
+    )
+    return "corpus" if welcome else None
 
 
 def _table_kind(file: Input, grids: list[Grid]) -> str | None:

@@ -7,7 +7,7 @@ import polars as pl
 from kg.loaders.grids import Grid, container, read_grids
 from kg.loaders.inputs import EmptyError, Input
 from kg.loaders.tables import Table, find_header, tidied
-from kg.loaders.triples import has_long_words, in_capitals, refuse_long_terms
+from kg.loaders.triples import refuse_long_terms, shouted
 
 _COLUMNS = {"text": ("seed", "seeds", "term", "terms", "termo", "label", "concept", "concepts")}
 
@@ -22,7 +22,7 @@ def read_seeds(file: Input) -> Table:
     table = tables[0]
     refuse_long_terms(table, ["text"])
     texts = table.rows.select("text")
-    if in_capitals(texts) and has_long_words(texts):
+    if shouted(texts, ["text"]):
         texts = texts.select(pl.all().str.to_lowercase())
     notes = table.notes + ["only the first sheet was read"] * (len(tables) > 1)
     return replace(table, rows=texts.unique(maintain_order=True), notes=notes)

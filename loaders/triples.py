@@ -51,7 +51,7 @@ def read_triples(file: Input) -> Table:
         "the column taken for the relation holds no words. Head the columns subject, relation and object.",
     )
     rows, notes = table.rows.select(PARTS), list(table.notes)
-    if in_capitals(rows) or (in_capitals(rows.select(_ENDS)) and has_long_words(rows.select(_ENDS))):
+    if shouted(rows):
         rows = rows.select(pl.all().str.to_lowercase())
     for name in sorted(WORDNET_POINTERS & set(map(relation_words, rows["relation"].unique()))):
         notes.append(f"{name!r} is read as in WordNet: the object is the subject's {name}")
@@ -80,13 +80,17 @@ def refuse_long_terms(table: Table, columns: Sequence[str]) -> None:
     )
 
 
-def in_capitals(cells: pl.DataFrame) -> bool:
-    return not any(series.str.contains(r"\p{Ll}").any() for series in cells)
+def shouted(rows: pl.DataFrame, terms: Sequence[str] = _ENDS) -> bool:
+    """Whether the terms' capitals are only a way of typing, and so say nothing about acronyms.
 
+    "DNA, is_a, NA" has two acronyms, but "DOG, IS_A, PET" and "DOG, is_a, ANIMAL" have none.
+    """
 
-def has_long_words(cells: pl.DataFrame) -> bool:
-    """Whether some word is too long for an acronym, so that its capitals are only a way of typing."""
-    return any(series.str.contains(r"\p{Lu}{6}").any() for series in cells)
+    def holds(columns: Sequence[str], pattern: str) -> bool:
+        return any(rows[column].str.contains(pattern).any() for column in columns)
+
+    loud_relations = "relation" in rows and not holds(["relation"], r"\p{Ll}")
+    return not holds(terms, r"\p{Ll}") and (loud_relations or holds(terms, r"\p{Lu}{6}"))
 
 
 def holds_triples(grid: Grid) -> bool:

@@ -1,5 +1,7 @@
 """Deriving the graph from what all sources say, so that the order of loading does not matter."""
 
+from collections.abc import Collection
+
 import polars as pl
 
 from kg.loaders.ontology import Derived, derive
@@ -8,6 +10,7 @@ from kg.store.protocol import Transaction
 from kg.workspace.base import Change
 
 _KEY = ["subject_id", "relation", "object_id"]
+_ENDS = ("subject", "object")
 
 
 def replace_source(change: Change, source: str, kind: str, assertions: pl.DataFrame) -> None:
@@ -19,7 +22,7 @@ def replace_source(change: Change, source: str, kind: str, assertions: pl.DataFr
     }
     for table, rows in records.items():
         replace_rows(change.graph, table, [source], [rows])
-    rebuild(change)
+    rebuild(change, only=[source])
 
 
 def replace_rows(tables: Transaction, table: str, sources: list[str], rows: list[pl.DataFrame]) -> None:
@@ -30,37 +33,37 @@ def replace_rows(tables: Transaction, table: str, sources: list[str], rows: list
         tables.put(table, pl.concat([kept, *(frame.select(kept.columns) for frame in rows)]))
 
 
-def rebuild(change: Change, ontologies: bool = False) -> list[str]:
+def rebuild(change: Change, only: Collection[str] | None = None) -> list[str]:
     """Derive the graph tables from the records. Edges that live on keep their scores and verdicts.
 
-    What comes from the `statements` table is derived again only if the `ontologies` have changed.
-    The result then lists the concepts that have no name in the workspace's language.
+    `only` saves work when no ontology has changed: it names the sources whose assertions have, and is
+    empty if just `seeds` or `related` did. Without it, the result lists the concepts that have no name.
     """
     graph = change.graph
     lang = graph.meta.setdefault("lang", "en")
-    stored = graph.read("triples")
     unnamed: list[str] = []
-    if ontologies:
+    claims = [pl.DataFrame(schema={"axioms": TABLES["triples"]["axioms"]})]
+    if only is None:
         derived = derive(graph.read("statements"), lang)
-        label_terms, axioms, unnamed = _put_concepts(graph, derived), derived.assertions, derived.unnamed
+        labelled, claims, unnamed = _put_concepts(graph, derived), [derived.assertions], derived.unnamed
     else:
-        label_terms = graph.read("terms").join(
+        labelled = graph.read("terms").join(
             graph.read("labels"), left_on="id", right_on="term_id", how="semi"
         )
-        axioms = _stored_axioms(graph, stored)
-    assertions = graph.read("assertions")
-    triples = _merged(pl.concat([axioms, assertions], how="diagonal"), stored, lang)
-    graph.put("triples", triples)
+    assertions = _with_labels_for_iris(graph)
+    if only is None or only:
+        claims.append(assertions if only is None else assertions.filter(pl.col("source").is_in(list(only))))
+        graph.put("triples", _merged(pl.concat(claims, how="diagonal"), graph.read("triples"), only, lang))
 
-    seeds = _terms(graph.read("seeds")["text"], lang)
+    seeds = pl.concat([labelled, _terms(graph.read("seeds")["text"], lang)])
     related = graph.read("related")
-    if not related.is_empty():
-        related = related.filter(
-            pl.col("seed_id").is_in(pl.concat([label_terms["id"], seeds["id"]]).implode())
+    if related.height:
+        graph.put(
+            "related",
+            related.join(seeds, left_on="seed_id", right_on="id", how="semi", maintain_order="left"),
         )
-        graph.put("related", related)
-    written = _terms(pl.concat([assertions["subject"], assertions["object"]]), lang)
-    graph.put("terms", _all_terms(graph, [label_terms, seeds, written], triples, related, lang))
+    written = _terms(pl.concat([assertions[end] for end in _ENDS]), lang)
+    graph.put("terms", _with_edge_ends(graph, pl.concat([seeds, written]).unique("id", keep="first"), lang))
     return unnamed
 
 
@@ -78,73 +81,92 @@ def _put_concepts(graph: Transaction, derived: Derived) -> pl.DataFrame:
     return labels.select(list(TABLES["terms"]))
 
 
-def _stored_axioms(graph: Transaction, stored: pl.DataFrame) -> pl.DataFrame:
-    """What the ontologies assert, as the edges already have it."""
-    ontologies = graph.read("sources", ["source"], {"kind": ["ontology"]})
-    claims = stored.select("subject", "relation", "object", "axioms", source="sources")
-    return claims.explode("source").join(ontologies, on="source", how="semi")
+def _with_labels_for_iris(graph: Transaction) -> pl.DataFrame:
+    """The assertions, in which a concept's IRI stands for its label, as in a table that SPARQL wrote."""
+    assertions = graph.read("assertions")
+    if not any(assertions[end].str.contains("://", literal=True).any() for end in _ENDS):
+        return assertions
+    concepts = graph.read("concepts").drop_nulls("label")
+    return assertions.with_columns(
+        pl.col(end)
+        .str.strip_chars("<>")
+        .replace_strict(concepts["uri"], concepts["label"], default=pl.col(end))
+        for end in _ENDS
+    )
 
 
-def _merged(claims: pl.DataFrame, stored: pl.DataFrame, lang: str) -> pl.DataFrame:
-    """One edge for each distinct claim, and the edges with no source, which another tool made."""
-    edges = (
+def _merged(
+    claims: pl.DataFrame, stored: pl.DataFrame, only: Collection[str] | None, lang: str
+) -> pl.DataFrame:
+    """One edge for each distinct claim. Edges with no source stay too, for another tool made them."""
+    claims = (
         claims.lazy()
         .with_columns(
-            subject=term_name(pl.col("subject")),
-            object=term_name(pl.col("object")),
+            *(term_name(pl.col(end)).alias(end) for end in _ENDS),
             relation=pl.col("relation").replace(_spellings(claims["relation"], stored["relation"])),
         )
-        .group_by("subject", "relation", "object")
-        .agg(sources="source", axioms=pl.col("axioms").explode().drop_nulls())
-        .with_columns(
-            pl.col("sources", "axioms").list.unique().list.sort(),
-            subject_id=term_id(pl.col("subject"), lang),
-            object_id=term_id(pl.col("object"), lang),
-        )
+        .with_columns(term_id(pl.col(end), lang).alias(f"{end}_id") for end in _ENDS)
         .collect()
-        .join(stored.drop("subject", "object", "sources", "axioms").unique(_KEY), on=_KEY, how="left")
     )
+    sourced = pl.col("sources").list.len().fill_null(0) > 0
+    if only is not None:
+        # Just the edges that these sources had or now have are derived again, with the others' claims on them.
+        near = pl.all_horizontal(pl.col(part).is_in(claims[part].implode()) for part in _KEY)
+        affected = sourced & (near | pl.col("sources").list.eval(pl.element().is_in(list(only))).list.any())
+        others = (
+            stored.filter(affected).rename({"sources": "source"}).select(claims.columns).explode("source")
+        )
+        claims = pl.concat([claims, others.filter(~pl.col("source").is_in(list(only)))])
+    else:
+        affected = sourced
+    results = stored.filter(affected | ~sourced).drop(*_ENDS, "sources", "axioms").unique(_KEY)
+    edges = _grouped(claims).join(results, on=_KEY, how="left")
     new = edges.filter(pl.col("id").is_null()).with_columns(id=edge_id(*map(pl.col, _KEY)), stale=False)
-    foreign = stored.filter(pl.col("sources").list.len().fill_null(0) == 0).join(edges, on=_KEY, how="anti")
-    parts = (edges.drop_nulls("id"), new, foreign)
+    foreign = stored.filter(~sourced).join(edges, on=_KEY, how="anti")
+    parts = (stored.filter(sourced, ~affected), edges.drop_nulls("id"), new, foreign)
     return pl.concat(part.select(stored.columns) for part in parts).sort("subject", "relation", "object")
+
+
+def _grouped(claims: pl.DataFrame) -> pl.DataFrame:
+    """Gather each edge's `sources` and `axioms`. Most edges have one claim, and need no gathering."""
+    shared = pl.len().over(_KEY) > 1
+    flagged = claims.with_columns(shared=shared, axioms=pl.col("axioms").fill_null([]))
+    single = flagged.filter(~pl.col("shared")).select(
+        *_KEY, *_ENDS, "axioms", sources=pl.concat_list("source")
+    )
+    several = (
+        flagged.filter("shared")
+        .group_by(*_KEY, *_ENDS)
+        .agg(pl.col("axioms").explode().drop_nulls(), sources="source")
+        .with_columns(pl.col("axioms", "sources").list.unique().list.sort())
+    )
+    return pl.concat([single, several])
 
 
 def _spellings(claimed: pl.Series, stored: pl.Series) -> dict[str, str]:
     """One spelling for a relation in several letter cases. A stored one stays, since ids depend on it."""
     names = sorted(claimed.unique())
-    chosen = {name.lower(): name for name in [*names, *sorted(set(stored.unique()) & set(names))]}
+    chosen = {name.lower(): name for name in [*names, *sorted(stored.unique().drop_nulls())]}
     return {name: chosen[name.lower()] for name in names}
 
 
 def _terms(texts: pl.Series, lang: str) -> pl.DataFrame:
-    """A `terms` row for each text, in an order that does not depend on theirs."""
-    return (
-        texts.unique()
-        .sort(descending=True)
-        .to_frame("text")
-        .select(
-            id=term_id(term_name(pl.col("text")), lang),
-            name=term_name(pl.col("text")),
-            text="text",
-            lang=pl.lit(lang),
-        )
-    )
+    """A `terms` row for each name. Of its spellings, the one with most lower case at the start is shown."""
+    named = texts.unique().to_frame("text").lazy().with_columns(name=term_name(pl.col("text"))).collect()
+    best = named.group_by("name").agg(pl.col("text").max())
+    return best.select(term_id(pl.col("name"), lang).alias("id"), "name", "text", lang=pl.lit(lang))
 
 
-def _all_terms(
-    graph: Transaction, written: list[pl.DataFrame], triples: pl.DataFrame, related: pl.DataFrame, lang: str
-) -> pl.DataFrame:
-    """The terms that sources wrote, best spelling first, and the ends of edges that no source wrote."""
-    terms = pl.concat(written).unique("id", keep="first")
+def _with_edge_ends(graph: Transaction, terms: pl.DataFrame, lang: str) -> pl.DataFrame:
+    """Add the terms that no source wrote: those of the thesaurus, and of other tools' edges."""
     ends = pl.concat(
-        edges.select(id=f"{end}_id", name=end)
-        for edges, end in ((triples, "subject"), (triples, "object"), (related, "term"))
+        graph.read(table).select(id=f"{end}_id", name=end)
+        for table, end in (("triples", "subject"), ("triples", "object"), ("related", "term"))
     )
     others = (
         ends.join(terms, on="id", how="anti")
         .unique("id")
         .join(graph.read("terms").drop("name"), on="id", how="left")
+        .with_columns(pl.col("text").fill_null(pl.col("name")), pl.col("lang").fill_null(lang))
     )
-    others = others.with_columns(pl.col("text").fill_null(pl.col("name")), pl.col("lang").fill_null(lang))
     return pl.concat([terms, others]).sort("id")

@@ -106,7 +106,7 @@ class Catalogue:
             replace_rows(self._change.graph, table, list(names), self._records.pop(table, []))
         if not self._touched.keys() - {"patterns"}:
             return []
-        return rebuild(self._change, ontologies="statements" in self._touched)
+        return rebuild(self._change, None if "statements" in self._touched else self._touched["assertions"])
 
     def save_entries(self) -> None:
         """Put the two tables of sources."""
