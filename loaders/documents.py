@@ -28,7 +28,7 @@ DOCUMENT_COLUMNS: Columns = {
 }
 
 _WHOLE_FILE: dict[str, Callable[[Input], str]] = {
-    "html": lambda file: html_text(file.decode(file.content())),
+    "html": lambda file: html_text(file.text()),
     "markdown": lambda file: markdown_text(file.text()),
     "pdf": pdf_text,
     "docx": docx_text,
@@ -46,7 +46,7 @@ def read_documents(file: Input, format: str, notes: list[str]) -> Iterator[pl.Da
     if not documents:
         raise file.error("it holds no text.")
     if empty:
-        notes.append(f"{empty:,} records with no text skipped")
+        notes.append(f"records skipped for having no text: {empty:,}")
 
 
 def _frames(file: Input, format: str) -> Iterator[pl.DataFrame]:
