@@ -23,7 +23,7 @@ def _ranging_to(top: float) -> Callable[[Callable[[Floats, Floats, Floats, Float
             a, b, ab, n = (np.asarray(count, np.float64) for count in counts)
             with np.errstate(divide="ignore", invalid="ignore"):
                 value = np.clip(np.nan_to_num(formula(a, b, ab, n)), 0, 1)
-            return top * np.select([ab == 0, (ab == a) & (ab == b)], [0.0, 1.0], value)
+            return np.select([ab == 0, (ab == a) & (ab == b)], [0.0, top], top * value)
 
         return bounded
 
@@ -61,7 +61,7 @@ def dice(a: Floats, b: Floats, ab: Floats, n: Floats) -> Floats:
 @_ranging_to(100)
 def lin(a: Floats, b: Floats, ab: Floats, n: Floats) -> Floats:
     """Formula 4; 0-100."""
-    return 2 * np.log(ab) / (np.log(a) + np.log(b))
+    return np.asarray(2 * np.log(ab) / (np.log(a) + np.log(b)))
 
 
 def pmi_bits(a: Floats, b: Floats, ab: Floats, n: Floats | float) -> Floats:
@@ -79,7 +79,7 @@ def normalised_pmi(a: Floats, b: Floats, ab: Floats, n: Floats) -> Floats:
 def web_similarity(a: Floats, b: Floats, ab: Floats, n: Floats) -> Floats:
     """NWS, formula 12; 0-1."""
     distance = (np.log(np.maximum(a, b)) - np.log(ab)) / (np.log(n) - np.log(np.minimum(a, b)))
-    return np.exp(-2 * distance)
+    return np.asarray(np.exp(-2 * distance))
 
 
 def hits(a: ArrayLike, b: ArrayLike, ab: ArrayLike, n: ArrayLike) -> Floats:

@@ -1,7 +1,7 @@
 """Compiling the few hot loops."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -21,7 +21,8 @@ def kernel(function: _Function) -> _Function:
     A kernel allocates nothing: its caller passes the output arrays. That lets numba leave out
     reference counting (`_nrt`), which otherwise costs more than the work in these short calls.
     """
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    options: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
+    return cast(_Function, numba.njit(**options)(function))
 
 
 def frozen(array: NDArray[np.generic]) -> None:

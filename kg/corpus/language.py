@@ -16,6 +16,8 @@ from kg.corpus.patterns import Pattern, own_words, parse_pattern
 from kg.errors import InputError, require_choice
 from kg.relations import resolve_relation
 
+# Raise it when a change of code alters a key, a trait or a count, so that stored scores turn stale.
+_ANALYSIS = 1
 _SHIPPED = Path(__file__).with_name("languages")
 _LISTS = {
     "words": (
@@ -50,7 +52,7 @@ class Language:
     @property
     def lexicon_fingerprint(self) -> str:
         """Changes with whatever gives a word its key and its class."""
-        return xxh3_64_hexdigest(repr((self.words, self.endings, self.plural_endings, self.keys)).encode())
+        return xxh3_64_hexdigest(repr((_ANALYSIS, self.words, self.endings, self.plural_endings, self.keys)).encode())
 
     @property
     def fingerprint(self) -> str:

@@ -32,7 +32,7 @@ _CLASSES = {
     "possessives": POSSESSIVE,
     "negators": NEGATOR,
 }
-_MARKS = {",": COMMA, "(": OPEN, "[": OPEN, ")": CLOSE, "]": CLOSE}
+_MARKS = {",": COMMA, ";": COMMA, "(": OPEN, "[": OPEN, ")": CLOSE, "]": CLOSE}
 
 
 def split_lines(lines: bytes) -> pl.Series:

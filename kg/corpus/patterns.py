@@ -22,6 +22,8 @@ class Slot(IntEnum):
     SUBJECT = 2  # a list that no preposition governs
     NAME = 3  # a whole capitalised name that is not an item of a list
     VERB = 4  # a list, or a phrase that starts with the term
+    EARLIER = 5  # the phrase before a short clause or a prepositional phrase; on the left only
+    SEVERAL = 6  # a list of two or more; on the right only
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,8 @@ def parse_pattern(relation: str, text: str) -> Pattern:
     wordings = dict.fromkeys(" ".join(filter(None, words)) for words in product(*choices))
     if not all(re.search(r"[^\s.!?\"'*`]", wording) for wording in wordings):
         raise InputError(f"the pattern {text!r} needs a word between its slots that is not optional")
+    if right == "earlier" or left == "several":
+        raise InputError(f"in the pattern {text!r}, earlier must be the left slot and several the right")
     return Pattern(
         relation,
         " ".join(text.split()),

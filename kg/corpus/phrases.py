@@ -71,7 +71,7 @@ class Phrases:
 
     def first_words(self) -> Ints:
         """The word at each phrase's anchor, numbered as in `Matcher.words`."""
-        return (self._first_words + 1).astype(np.int32)
+        return np.array(self._first_words + 1, np.int32)
 
     def bind(self, segment: Segment) -> "Matcher":
         return Matcher(self, segment)

@@ -8,6 +8,7 @@ that could happen is a *fill*: an anchor for `kg.corpus.phrases`, with what it i
 from collections.abc import Sequence
 
 import numpy as np
+from numba import int64
 
 from kg.corpus import lexicon
 from kg.corpus.kernel import Ints, Traits, collect, kernel
@@ -27,6 +28,8 @@ from kg.corpus.lexicon import (
     NEGATOR,
     NOUN,
     OPEN,
+    OTHER,
+    PARTICIPLE,
     POSSESSIVE,
     PREPOSITION,
     VERB,
@@ -43,7 +46,8 @@ OCCURRENCE, PATTERN, SIDE, RANK, BEGIN, END = range(4, 10)
 MAX_ITEMS = 40  # of a list
 MAX_PHRASE = 12  # words of a noun phrase
 MAX_ASIDE = 20  # tokens in parentheses that are stepped over
-_ONE, _LIST, _SUBJECT, _NAME, _VERB = map(int, Slot)
+MAX_CLAUSE = 8  # tokens between an earlier phrase and its pattern
+_ONE, _LIST, _SUBJECT, _NAME, _VERB, _EARLIER, _SEVERAL = map(int, Slot)
 
 # A sentence as the kernels see it: tokens, traits, its first position and one past its last.
 _Text = tuple[Ints, Traits, int, int]
@@ -217,7 +221,7 @@ def _fill_right(text: _Text, sink: _Sink, count: int, at: int, slot: int) -> tup
         return _put_name(text, sink, count, at, end, end, 1), end
     if slot == _VERB and _kind(text, at) <= VERB and not sink[2] and _phrase_end(text, at) != at + 1:
         count = _put(text, sink, count, at, 1, 0, at, at + 1)
-    after, last, by_comma = at, False, False
+    after, last, by_comma, unfilled, items = at, False, False, count, 0
     for rank in range(1 if slot == _ONE else MAX_ITEMS):
         begin = _past(text, at, 1, DETERMINER)
         end = _phrase_end(text, begin)
@@ -225,6 +229,7 @@ def _fill_right(text: _Text, sink: _Sink, count: int, at: int, slot: int) -> tup
         if end == begin or (by_comma and _kind(text, end) == AUXILIARY and not last):
             break
         count = _put_phrase(text, sink, count, rank, begin, end)
+        items += 1
         link = _kind(text, end)
         governs = GENITIVE <= link <= PREPOSITION
         if end - begin > 1 and _kind(text, end - 1) == GERUND and (governs or link == DETERMINER):
@@ -234,7 +239,7 @@ def _fill_right(text: _Text, sink: _Sink, count: int, at: int, slot: int) -> tup
             stop = _phrase_end(text, start)
             if stop > start:
                 count = _put_linked(text, sink, count, rank, begin, end - 1, stop)
-                end = stop if link == GENITIVE else end
+                end = stop if link == GENITIVE or _kind(text, stop) == COMMA else end
         after, at = end, _past_aside(text, end, 1)
         if last:
             break
@@ -243,7 +248,19 @@ def _fill_right(text: _Text, sink: _Sink, count: int, at: int, slot: int) -> tup
         if not (by_comma or last):
             break
         at += int(by_comma) + int(last)
-    return count, after
+    return (unfilled if slot == _SEVERAL and items < 2 else count), after
+
+
+@kernel
+def _earlier_end(text: _Text, end: int) -> int:
+    """Where the noun phrase ends that the words before `end` modify: "data | that we hold"; else 0."""
+    for at in range(end - 1, end - 1 - MAX_CLAUSE, -1):
+        kind = _kind(text, at)
+        if kind >= COMMA or kind == CONJUNCTION or (kind == VERB and _kind(text, at - 1) <= GERUND):
+            break
+        if kind in (OTHER, PREPOSITION, PARTICIPLE) and _kind(text, at - 1) <= GERUND:
+            return at
+    return 0
 
 
 @kernel
@@ -252,6 +269,8 @@ def _fill_left(text: _Text, sink: _Sink, count: int, end: int, slot: int) -> tup
     if slot == _NAME:
         before = _name_edge(text, end - 1, -1)
         return _put_name(text, sink, count, before + 1, end, before, -1), before + 1
+    if slot == _EARLIER:
+        end, slot = _earlier_end(text, end), _ONE
     first = end
     for rank in range(1 if slot == _ONE else MAX_ITEMS):
         end = _past_aside(text, end - 1, -1) + 1
@@ -303,15 +322,15 @@ def _fill(
     head_first: bool,
     rows: Ints,
 ) -> int:
-    count = np.int64(0)
+    count = int64(0)
     for occurrence in range(len(places)):
         pattern, sentence = places[occurrence, 0], places[occurrence, 1]
-        begin = np.int64(places[occurrence, 2])
+        begin = int64(places[occurrence, 2])
         end = begin + places[occurrence, 3]
-        text = (tokens, traits, np.int64(starts[sentence]), np.int64(starts[sentence + 1]))
+        text = (tokens, traits, int64(starts[sentence]), int64(starts[sentence + 1]))
         if (_traits(text, begin) | _traits(text, end)) & JOINED:
             continue  # part of a compound, as in "dog-like"
-        side = np.int64(shapes[pattern, 2])
+        side = int64(shapes[pattern, 2])
         sink = (rows, wanted, head_first, sentence, occurrence, pattern, 1 - side)
         filled, first = _fill_left(text, sink, count, begin, shapes[pattern, 0])
         if (
