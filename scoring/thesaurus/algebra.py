@@ -11,7 +11,9 @@ Floats = NDArray[np.floating[Any]]
 
 def with_values(matrix: sparse.csr_array, values: Floats) -> sparse.csr_array:
     """The same cells with other values."""
-    return sparse.csr_array((values.astype(np.float32), matrix.indices, matrix.indptr), matrix.shape)
+    return sparse.csr_array(
+        (values.astype(np.float32, copy=False), matrix.indices, matrix.indptr), matrix.shape
+    )
 
 
 def entropy_weights(counts: sparse.csr_array) -> Floats:
@@ -39,12 +41,14 @@ def weighted_jaccard(seeds: sparse.csr_array, by_context: sparse.csr_array, tota
 def context_shares(counts: sparse.csr_array) -> Floats:
     """Each context's probability, smoothed so that rare ones do not dominate PMI (Levy and Goldberg)."""
     smoothed = counts.sum(axis=0) ** 0.75
-    return np.asarray(smoothed / max(smoothed.sum(), 1))
+    return np.asarray(smoothed / max(smoothed.sum(), 1), dtype=np.float32)
 
 
 def positive_pmi(counts: sparse.csr_array, shares: Floats) -> sparse.csr_array:
     expected = np.repeat(counts.sum(axis=1), np.diff(counts.indptr)) * shares[counts.indices]
-    return with_values(counts, np.log(counts.data / expected).clip(0))
+    weights = with_values(counts, np.log(counts.data / expected).clip(0)).copy()
+    weights.eliminate_zeros()
+    return weights
 
 
 def truncated_svd(matrix: sparse.csr_array, rank: int) -> tuple[Floats, Floats]:

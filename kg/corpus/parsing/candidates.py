@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from kg.corpus.parsing.mentions import Mentions, find_mentions, is_nominal
-from kg.corpus.parsing.text import BLOCK, Flags, Ints, ParsedText, spans
+from kg.corpus.parsing.text import Flags, Ints, ParsedText, spans
 from kg.corpus.parsing.tokens import GAPS, Role, Tag
 from kg.model import term_name
 
@@ -17,8 +17,8 @@ _MOST_MODIFIERS = 4
 # "protection officer" is a fragment: too few of its mentions stand without a further word.
 _LEAST_ALONE = 0.1
 # "date of birth" is a term and "type of information" is not: the share of the rarer noun's mentions.
-_LEAST_COHESION = 0.25
-_FORMS_SAMPLED = 200
+_LEAST_COHESION = 0.15
+_FORMS_SAMPLED = 100
 
 
 def least_mentions(text: ParsedText) -> int:
@@ -30,8 +30,7 @@ def candidate_terms(text: ParsedText, vague: Collection[str]) -> tuple[pl.DataFr
     """The terms, most frequent first, and their mentions. No term has a `vague` word ("such") as modifier.
 
     Columns: `name`, `text` (the usual written form), `phrase` (keys), `frequency` (in the corpus),
-    `mentions` (in distinct sentences), `documents`, `alone` (the share that are a whole noun phrase)
-    and `proper` (the share that are names).
+    `mentions` (in distinct sentences), `documents` and `alone` (the share that are a whole noun phrase).
     """
     form = pl.col("form")
     usable = text.words.select(
@@ -53,7 +52,8 @@ def candidate_terms(text: ParsedText, vague: Collection[str]) -> tuple[pl.DataFr
     phrases = phrases.with_columns(keys.group_by("owner", maintain_order=True).agg("phrase")["phrase"])
     mentions = find_mentions(text, phrases["phrase"])
     terms = _described(text, phrases, mentions)
-    noun_counts = np.bincount(text.key[is_nominal(text.tag)], minlength=text.keys.height + 1)
+    uses = np.bincount(text.word, minlength=text.words.height) * is_nominal(text.words["tag"].to_numpy())
+    noun_counts = np.bincount(text.words["key"], uses, text.keys.height + 1)
     rarer = noun_counts[terms["nouns"].to_numpy()].min(axis=1)  # 0 for a term without a preposition
     terms = (
         terms.filter(
@@ -65,15 +65,12 @@ def candidate_terms(text: ParsedText, vague: Collection[str]) -> tuple[pl.DataFr
         .unique("name", keep="first", maintain_order=True)
         .head(MOST_TERMS)
     )
-    renumbered = np.full(phrases.height, -1, dtype=np.int32)
-    renumbered[terms["term"].to_numpy()] = np.arange(terms.height)
-    mentions = Mentions(renumbered[mentions.term], mentions.start, mentions.end, mentions.head)
-    columns = ["name", "text", "phrase", "frequency", "mentions", "documents", "alone", "proper"]
-    return terms.select(columns), mentions[mentions.term >= 0]
+    columns = ["name", "text", "phrase", "frequency", "mentions", "documents", "alone"]
+    return terms.select(columns), mentions.of(terms["term"].to_numpy(), phrases.height)
 
 
 def _usual_linker(text: ParsedText) -> Flags:
-    """Which lemmas are the preposition that most often joins two nouns: "of", or "de" and its contractions."""
+    """Which lemmas are the preposition that most often joins nouns: "of", or "de" and its contractions."""
     _, sample = next(text.blocks())
     joins = (sample.role == Role.PREPOSITION) & (sample.role[sample.governor] == Role.COMPLEMENT)
     bare = text.lemmas["text"].str.split(" ").list.first()
@@ -88,7 +85,11 @@ def _tally(block: ParsedText, first: int, usable: Flags, linker: Flags) -> pl.Da
         digest = np.zeros(len(start), dtype=np.uint64)
         for offset in range((end - start).max(initial=0)):
             on = start + offset < end
-            digest[on] = digest[on] * np.uint64(0x9E3779B97F4A7C15) + block.key[start[on] + offset].astype(np.uint64) + np.uint64(1)
+            digest[on] = (
+                digest[on] * np.uint64(0x9E3779B97F4A7C15)
+                + block.key[start[on] + offset].astype(np.uint64)
+                + np.uint64(1)
+            )
         columns = {"digest": digest, "alone": alone, "start": start + first, "end": end + first}
         tallies.append(pl.DataFrame({**columns, "nouns": pl.Series(nouns, dtype=pl.Array(pl.Int32, 2))}))
     return (
@@ -139,44 +140,35 @@ def _noun_phrases(text: ParsedText, usable: Flags, linker: Flags) -> Iterator[tu
 
 def _described(text: ParsedText, phrases: pl.DataFrame, mentions: Mentions) -> pl.DataFrame:
     sentence = text.sentence_of(mentions.head)
-    frame = pl.DataFrame(
-        {
-            "term": mentions.term,
-            "start": mentions.start,
-            "end": mentions.end,
-            "document": text.document[sentence],
-            "copies": text.copies[sentence],
-            "proper": text.of_words("tag", mentions.head) == Tag.NAME,
-            "opens": text.bounds[sentence] == mentions.start,
-        }
-    )
-    counts = frame.group_by("term").agg(
-        frequency=pl.col("copies").cast(pl.Int64).sum(),
-        mentions=pl.len().cast(pl.Int64),
-        documents=pl.col("document").n_unique().cast(pl.Int64),
-        proper=pl.col("proper").mean(),
-    )
-    every = (counts["mentions"] // _FORMS_SAMPLED + 1).alias("every")
-    sample = frame.join(counts.select("term", every), on="term", maintain_order="left").filter(
-        pl.int_range(pl.len()).over("term") % pl.col("every") == 0
-    )
-    forms = pl.concat(
-        part.select("term", "opens", text=text.written(part["start"].to_numpy(), part["end"].to_numpy()))
-        .group_by("term", "text")
-        .agg(inside=(~pl.col("opens")).sum(), count=pl.len())
-        for part in (sample.iter_slices(BLOCK) if sample.height else [sample])
-    )
-    # A capital at the start of a sentence says nothing of how the term is written.
-    usual = (
-        forms.group_by("term", "text")
-        .sum()
-        .sort("inside", "count", "text", descending=True)
-        .unique("term", keep="first")
-        .select("term", "text", name=term_name(pl.col("text")))
+    counts = (
+        pl.DataFrame(
+            {"term": mentions.term, "document": text.document[sentence], "copies": text.copies[sentence]}
+        )
+        .group_by("term")
+        .agg(
+            frequency=pl.col("copies").cast(pl.Int64).sum(),
+            mentions=pl.len().cast(pl.Int64),
+            documents=pl.col("document").n_unique().cast(pl.Int64),
+        )
     )
     return (
         phrases.with_columns(term=pl.int_range(pl.len(), dtype=pl.Int32))
         .join(counts, on="term")
-        .join(usual, on="term")
+        .join(_usual_forms(text, mentions.sampled(_FORMS_SAMPLED)), on="term")
         .with_columns(alone=(pl.col("alone") / pl.col("mentions")).clip(upper_bound=1))
+    )
+
+
+def _usual_forms(text: ParsedText, mentions: Mentions) -> pl.DataFrame:
+    """A capital at the start of a sentence says nothing of how a term is written, so others count first."""
+    inside = text.bounds[text.sentence_of(mentions.start)] < mentions.start
+    return (
+        pl.DataFrame(
+            {"term": mentions.term, "inside": inside, "text": text.written(mentions.start, mentions.end)}
+        )
+        .group_by("term", "text")
+        .agg(pl.col("inside").sum(), count=pl.len())
+        .sort("inside", "count", "text", descending=True)
+        .unique("term", keep="first")
+        .select("term", "text", name=term_name(pl.col("text")))
     )

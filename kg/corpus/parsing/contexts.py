@@ -7,7 +7,7 @@ from enum import IntEnum
 import numpy as np
 from scipy import sparse
 
-from kg.corpus.parsing.mentions import Mentions, is_nominal
+from kg.corpus.parsing.mentions import Mentions
 from kg.corpus.parsing.text import BLOCK, Ints, ParsedText, spans
 from kg.corpus.parsing.tokens import Role, Tag
 
@@ -29,7 +29,7 @@ class Kind(IntEnum):
 # Which of some mentions has which context.
 Finder = Callable[[ParsedText, Mentions], tuple[Ints, Ints]]
 
-_NEAR = 5
+_NEAR = 15
 _BITS = 28
 _MASK = (1 << _BITS) - 1
 _WORDING = {
@@ -49,7 +49,7 @@ _GIVES = {
     Role.COMPLEMENT: (Kind.COMPLEMENT_OF, Kind.HAS_COMPLEMENT),
     Role.POSSESSOR: (Kind.COMPLEMENT_OF, Kind.HAS_COMPLEMENT),
     Role.SUBJECT: (Kind.SUBJECT_OF, None),
-    Role.OBJECT: (Kind.OBJECT_OF, Kind.HAS_COMPLEMENT),
+    Role.OBJECT: (Kind.OBJECT_OF, Kind.HAS_COMPLEMENT),  # for the labels that are verbs
     Role.INDIRECT: (Kind.INDIRECT_OBJECT_OF, None),
 }
 
@@ -66,15 +66,22 @@ def _context(kind: Kind, word: Ints, link: Ints | int = 0) -> Ints:
     return (int(kind) << 2 * _BITS) | (np.asarray(link, dtype=np.int64) << _BITS) | word
 
 
-def describe(context: int, word: str, text: ParsedText) -> str:
-    """A context in words, such as "object of collect". `word` is how a sentence writes its word."""
-    link = (context >> _BITS) & _MASK
-    kind = Kind(context >> 2 * _BITS)
-    preposition = text.lemmas["text"][link - 1] if link else ""
-    return " ".join(_WORDING[kind].format(word=word, link=preposition).split())
+def describe(context: int, head: int, text: ParsedText) -> str:
+    """A context in words, such as "object of collects", as written around the mention at `head`."""
+    sentence = int(text.sentence_of(np.array(head)))
+    tokens = np.arange(*text.bounds[sentence : sentence + 2])
+    tokens = tokens[np.argsort(np.abs(tokens - head), kind="stable")]
+
+    def written(lemma: int) -> str:
+        nearest = text.word[tokens[text.of_words("lemma", tokens) == lemma][:1]]
+        return "".join(text.words["form"].gather(nearest)).lower()
+
+    link = ((context >> _BITS) & _MASK) - 1
+    wording = _WORDING[Kind(context >> 2 * _BITS)]
+    return " ".join(wording.format(word=written(context & _MASK), link=written(link)).split())
 
 
-def list_heads(text: ParsedText) -> Ints:
+def _list_heads(text: ParsedText) -> Ints:
     """For each token, the first member of the coordination that it is in; else itself."""
     first = np.where(text.role == Role.CONJUNCT, text.governor, np.arange(len(text)))
     for _ in range(6):  # each turn doubles the reach, so lists of 64 are covered
@@ -85,7 +92,7 @@ def list_heads(text: ParsedText) -> Ints:
 def syntactic(text: ParsedText, mentions: Mentions) -> tuple[Ints, Ints]:
     """The adjectives, nouns and verbs that a dependency ties to a mention from outside it."""
     here = np.arange(len(text))
-    first = list_heads(text)
+    first = _list_heads(text)
     link = np.zeros(len(text), dtype=np.int64)
     prepositions = np.flatnonzero(text.role == Role.PREPOSITION)
     link[text.governor[prepositions]] = text.lemma[prepositions] + 1
@@ -106,13 +113,13 @@ def syntactic(text: ParsedText, mentions: Mentions) -> tuple[Ints, Ints]:
 
 def listed(text: ParsedText, mentions: Mentions) -> tuple[Ints, Ints]:
     """The other members of the coordination that a mention is in."""
-    one, other = list_pairs(text)
+    one, other = _list_pairs(text)
     return _outside(mentions, one, other, _context(Kind.LISTED_WITH, text.lemma[other]), len(text))
 
 
-def list_pairs(text: ParsedText) -> tuple[Ints, Ints]:
+def _list_pairs(text: ParsedText) -> tuple[Ints, Ints]:
     """Each ordered pair of tokens that are coordinated."""
-    first = list_heads(text)
+    first = _list_heads(text)
     sizes = np.bincount(first, minlength=len(text))
     members = np.flatnonzero((sizes[first] > 1) & (text.tag != Tag.OTHER))
     members = members[np.argsort(first[members], kind="stable")]
@@ -126,9 +133,37 @@ def nearby(text: ParsedText, mentions: Mentions) -> tuple[Ints, Ints]:
     sentence = text.sentence[mentions.head]
     low = np.maximum(mentions.start - _NEAR, text.bounds[sentence])
     high = np.minimum(mentions.end + _NEAR, text.bounds[sentence + 1])
-    which, tokens = map(np.concatenate, zip(spans(low, mentions.start), spans(mentions.end, high), strict=True))
+    which, tokens = map(
+        np.concatenate, zip(spans(low, mentions.start), spans(mentions.end, high), strict=True)
+    )
     content = text.tag[tokens] != Tag.OTHER
     return which[content], _context(Kind.NEAR, text.lemma[tokens[content]])
+
+
+def adjacent(text: ParsedText, mentions: Mentions) -> tuple[Ints, Ints]:
+    """The token on each side of a mention, whatever it is: articles and marks tell a noun's class."""
+    sentence = text.sentence[mentions.head]
+    after = np.flatnonzero(mentions.start > text.bounds[sentence])
+    before = np.flatnonzero(mentions.end < text.bounds[sentence + 1])
+    contexts = (
+        _context(Kind.AFTER, text.lemma[mentions.start[after] - 1]),
+        _context(Kind.BEFORE, text.lemma[mentions.end[before]]),
+    )
+    return np.append(after, before), np.append(*contexts)
+
+
+def partners(text: ParsedText, mentions: Mentions) -> tuple[Ints, Ints]:
+    """How many tokens ahead of a mention's head stands each word that is coordinated with it."""
+    one, other = _list_pairs(text)
+    return _outside(mentions, one, other, other - one, len(text))
+
+
+def together(*finders: Finder) -> Finder:
+    def find(text: ParsedText, mentions: Mentions) -> tuple[Ints, Ints]:
+        which, contexts = zip(*(finder(text, mentions) for finder in finders), strict=True)
+        return np.concatenate(which), np.concatenate(contexts)
+
+    return find
 
 
 def _outside(mentions: Mentions, token: Ints, other: Ints, context: Ints, size: int) -> tuple[Ints, Ints]:
@@ -141,14 +176,15 @@ def _outside(mentions: Mentions, token: Ints, other: Ints, context: Ints, size: 
     return which[outside], context[edge[outside]]
 
 
-def batches(text: ParsedText, mentions: Mentions) -> Iterator[tuple[ParsedText, Mentions]]:
-    """Some mentions at a time, with only the sentences that they are in."""
-    step = BLOCK // 2
+def find_contexts(text: ParsedText, mentions: Mentions, finder: Finder) -> Iterator[tuple[Mentions, Ints]]:
+    """Contexts, each beside its mention. Only the mentions' sentences are read, and few at a time."""
+    step = BLOCK // 5
     for first in range(0, len(mentions), step):
         batch = mentions[first : first + step]
         sentences, which = np.unique(text.sentence_of(batch.head), return_inverse=True)
         part = text.only(sentences)
-        yield part, batch.moved((part.bounds[:-1] - text.bounds[sentences])[which])
+        found, contexts = finder(part, batch.moved((part.bounds[:-1] - text.bounds[sentences])[which]))
+        yield batch[found], contexts
 
 
 @dataclass(frozen=True)
@@ -168,10 +204,9 @@ class Counts:
 
 def count_contexts(text: ParsedText, mentions: Mentions, terms: int, finder: Finder) -> Counts:
     total = Counts(sparse.csr_array((terms, 0), dtype=np.float32), np.empty(0, dtype=np.int64))
-    for part, batch in batches(text, mentions):
-        which, found = finder(part, batch)
+    for owners, found in find_contexts(text, mentions, finder):
         contexts, column = np.unique(found, return_inverse=True)
-        cells = np.ones(len(which), dtype=np.float32), (batch.term[which], column.astype(np.int32))
+        cells = np.ones(len(found), dtype=np.float32), (owners.term, column.astype(np.int32))
         more = Counts(sparse.csr_array(cells, (terms, len(contexts))), contexts)
         contexts = np.union1d(total.contexts, contexts)
         total = Counts(total.within(contexts) + more.within(contexts), contexts)

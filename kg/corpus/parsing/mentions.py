@@ -1,13 +1,13 @@
 """Finding where any phrases stand in the parsed text, all in one pass."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from kg.corpus.parsing.text import Flags, Ints, ParsedText, spans
+from kg.corpus.language import Language
+from kg.corpus.parsing.text import Flags, Ints, ParsedText, spans, word_keys
 from kg.corpus.parsing.tokens import Tag
 from kg.model import ACRONYM
 
@@ -16,7 +16,7 @@ _PIECE = re.compile(r"['’]s\b|\w+|[^\w-]")
 
 @dataclass(frozen=True)
 class Mentions:
-    """Spans of tokens, in the order of their heads."""
+    """Spans of tokens, in the order of their heads; of those with one head, the longest is last."""
 
     term: Ints
     start: Ints
@@ -29,7 +29,19 @@ class Mentions:
     def __getitem__(self, which: Ints | Flags | slice) -> "Mentions":
         return Mentions(self.term[which], self.start[which], self.end[which], self.head[which])
 
-    def moved(self, by: Ints | int) -> "Mentions":
+    def of(self, chosen: Ints, terms: int) -> "Mentions":
+        """The mentions of the `chosen` among so many `terms`, which are numbered afresh in that order."""
+        numbers = np.full(terms, -1, dtype=np.int32)
+        numbers[chosen] = np.arange(len(chosen))
+        term = numbers[self.term]
+        return Mentions(term, self.start, self.end, self.head)[term >= 0]
+
+    def sampled(self, most: int) -> "Mentions":
+        """At most `most` mentions of each term, evenly spread."""
+        turn, term = pl.int_range(pl.len()).over("term"), pl.DataFrame({"term": self.term})
+        return self[term.select(turn % (pl.len().over("term") // most + 1) == 0).to_series().to_numpy()]
+
+    def moved(self, by: Ints) -> "Mentions":
         return Mentions(self.term, self.start + by, self.end + by, self.head + by)
 
 
@@ -37,7 +49,7 @@ def is_nominal(tag: Ints) -> Flags:
     return np.asarray((tag == Tag.NOUN) | (tag == Tag.NAME))
 
 
-def phrases_of(names: pl.Series, text: ParsedText, fold: Callable[[pl.Series], pl.Series]) -> pl.Series:
+def phrases_of(names: pl.Series, text: ParsedText, language: Language) -> pl.Series:
     """Each name as a list of the text's keys; null where the text lacks one of its words.
 
     spaCy splits each stretch between spaces by itself, so one that the text never has whole is in pieces.
@@ -45,7 +57,7 @@ def phrases_of(names: pl.Series, text: ParsedText, fold: Callable[[pl.Series], p
 
     def numbers(words: pl.Series) -> pl.Series:
         known = text.keys["text"]
-        keys = fold(words)
+        keys = word_keys(words, language)
         places = known.search_sorted(keys).clip(0, max(len(known) - 1, 0))
         found = pl.DataFrame({"place": places.cast(pl.Int32), "same": known.gather(places) == keys})
         return found.select(pl.when("same").then("place")).to_series()
@@ -61,13 +73,15 @@ def phrases_of(names: pl.Series, text: ParsedText, fold: Callable[[pl.Series], p
 
 
 def find_mentions(text: ParsedText, phrases: pl.Series, names: pl.Series | None = None) -> Mentions:
-    """Where each phrase stands. A word that is ever a noun counts only as one; an acronym only in capitals."""
+    """Where each phrase stands. What is ever a noun counts only as one; an acronym only in capitals."""
     term, start = _matches(text, phrases)
     end = start + phrases.list.len().fill_null(0).to_numpy().astype(np.int32)[term]
     found = Mentions(term, start, end, _heads(text, start, end))
     if names is not None:
         capitals = text.words["form"].str.contains(f"^{ACRONYM}s?$").to_numpy()
-        found = found[~names.str.contains(f"^{ACRONYM}$").to_numpy()[found.term] | capitals[text.word[found.start]]]
+        found = found[
+            ~names.str.contains(f"^{ACRONYM}$").to_numpy()[found.term] | capitals[text.word[found.start]]
+        ]
     nominal = is_nominal(text.of_words("tag", found.head))
     found = found[nominal | (np.bincount(found.term[nominal], minlength=len(phrases)) == 0)[found.term]]
     return found[np.argsort(found.head, kind="stable")]
@@ -90,12 +104,16 @@ def _matches(text: ParsedText, phrases: pl.Series) -> tuple[Ints, Ints]:
         branches = steps.unique().sort()
         wanted = wanted.with_columns(node=branches.search_sorted(steps).cast(pl.Int64))
         taken = pl.Series(node * size + text.of_words("key", start + depth))
-        walks = pl.DataFrame({"start": start, "room": room, "step": taken}).join(
-            pl.DataFrame({"step": branches}).with_row_index("node"), on="step", maintain_order="left"
-        ).with_columns(pl.col("node").cast(pl.Int64))
+        walks = (
+            pl.DataFrame({"start": start, "room": room, "step": taken})
+            .join(pl.DataFrame({"step": branches}).with_row_index("node"), on="step", maintain_order="left")
+            .with_columns(pl.col("node").cast(pl.Int64))
+        )
         depth += 1
         complete = pl.col("phrase").list.len() == depth
-        ended = walks.join(wanted.filter(complete).select("node", "term"), on="node", maintain_order="left_right")
+        ended = walks.join(
+            wanted.filter(complete).select("node", "term"), on="node", maintain_order="left_right"
+        )
         found.append(ended.select(pl.col("term").cast(pl.Int32), "start"))
         wanted = wanted.filter(~complete)
         walks = walks.filter(pl.col("room") > depth, pl.col("node").is_in(wanted["node"].implode()))

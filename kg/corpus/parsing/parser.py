@@ -52,7 +52,9 @@ class _Parser:
             raise InputError(f"spaCy cannot load the pipeline in {folder}: {error}") from error
         if not any("token.dep" in self.nlp.get_pipe_meta(name).assigns for name in self.nlp.pipe_names):
             raise InputError(f"The pipeline {pipeline} has no dependency parser. Choose one that has.")
-        self.rules = {n: pipe for n, pipe in self.nlp.pipeline if isinstance(pipe, AttributeRuler | Lemmatizer)}
+        self.rules = {
+            n: pipe for n, pipe in self.nlp.pipeline if isinstance(pipe, AttributeRuler | Lemmatizer)
+        }
         self.known: dict[tuple[int, ...], tuple[str, str, str]] = {}
         # NumPy's BLAS multiplies these matrices more than twice as fast as the BLIS that thinc ships.
         ops = NumpyOps(use_blis=False)

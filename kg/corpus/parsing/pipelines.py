@@ -8,18 +8,19 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+from xxhash import xxh3_64_hexdigest
+
 from kg.errors import InputError, ServiceError
 from kg.files import user_cache
 from kg.progress import Reporter
 
 # A pipeline loads only in the minor release of spaCy that trained it.
 _RELEASE = "3.8"
-_PACKAGE = re.compile(r"[a-z]{2,3}_[a-z0-9_]+")
 
 
 def pipeline_folder(pipeline: str, reporter: Reporter) -> Path:
     """The folder of a pipeline, given as a path or a package name. A missing package is fetched, once."""
-    if not _PACKAGE.fullmatch(pipeline):
+    if not is_package(pipeline):
         if folder := _within(Path(pipeline).expanduser()):
             return folder
         raise InputError(
@@ -34,6 +35,19 @@ def pipeline_folder(pipeline: str, reporter: Reporter) -> Path:
         with reporter.task(f"Fetching {pipeline}", None):
             _fetch(pipeline, kept, reporter)
     return kept
+
+
+def pipeline_identity(pipeline: str | None) -> str:
+    """Changes when the parses would. It needs no download, so cached parses serve without the pipeline."""
+    if pipeline is None or is_package(pipeline):
+        return f"{pipeline}-{_RELEASE}"
+    files = sorted(path for path in pipeline_folder(pipeline, Reporter()).rglob("*") if path.is_file())
+    return xxh3_64_hexdigest(repr([(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files]).encode())
+
+
+def is_package(pipeline: str) -> bool:
+    """Whether this names a package, such as en_core_web_sm, and not a folder."""
+    return re.fullmatch(r"[a-z]{2,3}_[a-z0-9_]+", pipeline) is not None
 
 
 def _within(folder: Path) -> Path | None:

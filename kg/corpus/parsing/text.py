@@ -1,6 +1,6 @@
 """The parsed corpus as flat arrays, with each distinct sentence once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from kg.corpus import lexicon
+from kg.corpus.language import Language
 from kg.corpus.parsing.tokens import GAPS
 
 Ints = NDArray[np.integer[Any]]
@@ -89,6 +91,9 @@ class ParsedText:
         for first, end in zip(firsts, [*firsts[1:], len(self.copies)], strict=False):
             yield int(self.bounds[first]), self.only(np.arange(first, end))
 
+    def sentences(self, numbers: Ints) -> pl.Series:
+        return self.written(self.bounds[numbers], self.bounds[numbers + 1])
+
     def written(self, starts: Ints, ends: Ints) -> pl.Series:
         """Each span as the corpus has it."""
         owner, tokens = spans(starts, ends)
@@ -97,13 +102,13 @@ class ParsedText:
         return pieces.group_by("owner", maintain_order=True).agg(pl.col("text").str.join(""))["text"]
 
 
-def assemble(
-    tokens: pl.LazyFrame, sentences: pl.DataFrame, fold: Callable[[pl.Series], pl.Series]
-) -> ParsedText:
-    """Lay cached `tokens` out in the order of `sentences` (key, document, copies).
+def word_keys(forms: pl.Series, language: Language) -> pl.Series:
+    """What each word shares with its plural and with its other letter cases, as in the corpus index."""
+    return lexicon.analyse(forms, language)["key"]
 
-    `fold` gives the key of each lower-case word.
-    """
+
+def assemble(tokens: pl.LazyFrame, sentences: pl.DataFrame, language: Language) -> ParsedText:
+    """Lay cached `tokens` out in the order of `sentences` (`key`, `document`, `copies`)."""
     analysis = ["form", "lemma", "tag"]
     words = tokens.select(analysis).unique().collect(engine="streaming").sort(analysis)
     numbered = (
@@ -116,7 +121,7 @@ def assemble(
     ends = sentences["end"].cast(pl.Int64).to_numpy()
     lengths = sentences["len"].cast(pl.Int64).to_numpy()
     _, order = spans(ends - lengths, ends)
-    words = words.with_columns(key=fold(words["form"].str.normalize("NFC").str.to_lowercase()))
+    words = words.with_columns(key=word_keys(words["form"], language))
     return ParsedText(
         words=words.with_columns(pl.col("lemma", "key").rank("dense").cast(pl.Int32) - 1),
         lemmas=words.select(text=pl.col("lemma").unique().sort()),

@@ -76,7 +76,9 @@ def normalised(parsed: pl.DataFrame) -> pl.DataFrame:
         tag=pl.col("pos").replace_strict({pos: int(tag) for pos, tag in _TAGS.items()}, default=0),
         role=role.fill_null(0),
     )
-    return _hyphens_as_gaps(tokens).with_columns(head=pl.col("head") - here).select(TOKENS.names()).cast(TOKENS)
+    return (
+        _hyphens_as_gaps(tokens).with_columns(head=pl.col("head") - here).select(TOKENS.names()).cast(TOKENS)
+    )
 
 
 def _prepositions_demoted(tokens: pl.DataFrame) -> pl.DataFrame:
@@ -84,7 +86,9 @@ def _prepositions_demoted(tokens: pl.DataFrame) -> pl.DataFrame:
     here, head, dep = pl.int_range(pl.len()), pl.col("head"), pl.col("dep")
     governor, is_object = head.gather(head), dep == "pobj"
     own_object = here.replace_strict(
-        *tokens.select(head, here.alias("object")).filter(tokens["dep"] == "pobj").unique("head", keep="first"),
+        *tokens.select(head, here.alias("object"))
+        .filter(tokens["dep"] == "pobj")
+        .unique("head", keep="first"),
         default=None,
         return_dtype=pl.Int64,
     )

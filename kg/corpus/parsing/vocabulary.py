@@ -1,0 +1,103 @@
+"""The parsed corpus with its candidate terms, and any other terms as it sees them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from xxhash import xxh3_64_hexdigest
+
+from kg.corpus.index import Corpus
+from kg.corpus.parsing.cache import corpus_digest, locked, parse_corpus
+from kg.corpus.parsing.candidates import candidate_terms
+from kg.corpus.parsing.contexts import Counts, Finder, count_contexts
+from kg.corpus.parsing.mentions import Mentions, find_mentions, phrases_of
+from kg.corpus.parsing.pipelines import pipeline_identity
+from kg.corpus.parsing.shelf import Parts, Shelf
+from kg.corpus.parsing.text import Ints, ParsedText, assemble
+from kg.errors import InputError
+
+# Raise it when anything on the shelf would come out differently.
+_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Some terms and their mentions. Seeds are not looked up but found in the text, so any phrase is one."""
+
+    text: ParsedText
+    names: pl.Series
+    phrases: pl.Series
+    mentions: Mentions
+    candidate: Ints
+    """Each term's place among the candidates, or -1."""
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def counts(self) -> Ints:
+        """Each term's mentions in distinct sentences."""
+        return np.bincount(self.mentions.term, minlength=len(self))
+
+    def contexts(self, finder: Finder, most: int | None = None) -> Counts:
+        """The counts of each term's contexts, in `most` of its mentions or in all."""
+        mentions = self.mentions if most is None else self.mentions.sampled(most)
+        return count_contexts(self.text, mentions, len(self), finder)
+
+    def only(self, chosen: Ints) -> "Terms":
+        mentions = self.mentions.of(chosen, len(self))
+        return Terms(self.text, self.names[chosen], self.phrases[chosen], mentions, self.candidate[chosen])
+
+
+class Vocabulary:
+    """Opening it parses whatever of the corpus is not yet parsed."""
+
+    def __init__(self, folder: Path, corpus: Corpus, pipeline: str | None, processes: bool) -> None:
+        self.language, self.reporter = corpus.language, corpus.reporter
+        self.shelf = shelf_of(folder, corpus, pipeline)
+
+        def parse() -> Parts:
+            with locked(folder, corpus):
+                text = assemble(*parse_corpus(folder, corpus, pipeline, processes), self.language)
+            if not len(text):
+                raise InputError("The corpus has no words. Load documents with `kg load FOLDER`.")
+            return _parts(text)
+
+        def find() -> Parts:
+            vague = {*self.language.function_words, *self.language.words["vague"]}
+            with self.reporter.task("Finding the terms", None):
+                table, mentions = candidate_terms(self.text, vague)
+            return {"table": table, **_parts(mentions)}
+
+        self.text = ParsedText(**self.shelf.get("text", parse))
+        found = dict(self.shelf.get("candidates", find))
+        self.table: pl.DataFrame = found.pop("table")
+        """The candidates, as `candidate_terms` describes them."""
+        self.candidates = Terms(
+            self.text,
+            self.table["name"],
+            self.table["phrase"],
+            Mentions(**found),
+            np.arange(self.table.height),
+        )
+
+    def find(self, names: Sequence[str] | pl.Series) -> Terms:
+        """The terms with these names (`kg.model.term_name`)."""
+        names = pl.Series("name", names, dtype=pl.String)
+        phrases = phrases_of(names, self.text, self.language)
+        known = self.table.select("phrase", candidate=pl.int_range(pl.len()))
+        places = phrases.to_frame("phrase").join(known, on="phrase", how="left", maintain_order="left")
+        mentions = find_mentions(self.text, phrases, names)
+        return Terms(self.text, names, phrases, mentions, places["candidate"].fill_null(-1).to_numpy())
+
+
+def shelf_of(folder: Path, corpus: Corpus, pipeline: str | None) -> Shelf:
+    """Where what is derived from this corpus, with these settings, is kept."""
+    settings = repr((_FORMAT, pipeline_identity(pipeline), corpus.language.lexicon_fingerprint))
+    return Shelf(folder / "models" / f"{corpus_digest(corpus)}-{xxh3_64_hexdigest(settings.encode())}")
+
+
+def _parts(record: ParsedText | Mentions) -> Parts:
+    return {field.name: getattr(record, field.name) for field in fields(record)}

@@ -1,0 +1,198 @@
+"""`fused`: a weighted sum of the signals that each order of co-occurrence, and the terms' own words, give."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from kg.corpus.parsing import contexts
+from kg.corpus.parsing.shelf import Parts
+from kg.corpus.parsing.text import Flags, Ints
+from kg.corpus.parsing.tokens import Tag
+from kg.corpus.parsing.vocabulary import Terms, Vocabulary
+from kg.scoring.thesaurus.algebra import (
+    Floats,
+    context_shares,
+    positive_pmi,
+    truncated_svd,
+    unit_rows,
+    with_values,
+)
+from kg.scoring.thesaurus.encoder import Encoder
+
+# Fitted by `python -m benchmarks.thesaurus_tuning`: with the encoder, and without.
+WEIGHTS = {
+    "bias": (-9.0, -7.0),
+    "syntax": (1.7, 1.5),
+    "topic": (1.5, 2.0),
+    "head": (2.5, 2.7),
+    "lists": (1.5, 2.0),
+    "frequency": (0.3, 0.2),
+    "name": (-0.7, -0.8),
+    "modifier": (-0.5, -0.5),
+    "encoder": (4.2, 0.0),
+    "encoder_rare": (4.2, 0.0),
+    "encoder_overlap": (-2.0, 0.0),
+}
+RANK = 200
+_SPACES = {
+    "syntax": contexts.together(contexts.syntactic, contexts.listed, contexts.adjacent),
+    "topic": contexts.nearby,
+}
+# More mentions of a term, or more terms under the SVD, cost time and no longer change the lists.
+_MOST_MENTIONS = 2000
+_MOST_FITTED = 10_000
+_RARE = 30  # a seed with so many mentions counts as half rare
+
+
+def fused(vocabulary: Vocabulary, seeds: Terms, encoder: Encoder | None) -> Floats:
+    """From 0 to 1: roughly, the chance that an ontology has the term as parent, child or sibling.
+
+    A term that only adds words to the seed ("prior consent") scores 0: a search for the seed finds it.
+    """
+    column = 0 if encoder else 1
+    total = np.full((len(seeds), len(vocabulary.candidates)), WEIGHTS["bias"][column], dtype=np.float32)
+    for name, signal in signals(vocabulary, seeds, encoder):
+        total += WEIGHTS[name][column] * signal
+    return np.where(extends(vocabulary, seeds), 0, 1 / (1 + np.exp(-total)))
+
+
+def signals(vocabulary: Vocabulary, seeds: Terms, encoder: Encoder | None) -> Iterator[tuple[str, Floats]]:
+    """Each signal by name, with a row for each seed and a column for each candidate."""
+    candidates = vocabulary.candidates
+    kept = vocabulary.shelf.get("traits", lambda: _traits(candidates, candidates))
+    own = _traits(seeds, candidates)
+    heads = np.zeros((len(seeds), len(candidates)), dtype=np.float32)
+    for name in _SPACES:
+        ours, theirs = _vectors(vocabulary, seeds, name)
+        yield name, ours @ theirs.T
+        # A phrase is rarer than its head, and a kind of it: "health data" borrows from "data".
+        borrowed = np.where(own["head"][:, None] < 0, ours, theirs[own["head"]])
+        heads += (borrowed @ theirs.T)[:, np.where(kept["head"] < 0, candidates.candidate, kept["head"])]
+    yield "head", heads / len(_SPACES)
+    yield "lists", np.sqrt((own["lists"] @ kept["lists"].T).toarray())
+    yield "frequency", np.log(kept["counts"], dtype=np.float32)[None, :]
+    yield "name", np.abs(own["name"][:, None] - kept["name"])
+    shared = (own["words"] @ kept["words"].T).toarray()
+    yield (
+        "modifier",
+        ((shared == kept["words"].sum(axis=1)) & (own["head"][:, None] != kept["head"])).astype(np.float32),
+    )
+    if encoder:
+        cosines = _encoded(vocabulary, seeds, encoder)
+        yield "encoder", cosines
+        yield "encoder_rare", cosines * (_RARE / (_RARE + own["counts"][:, None])).astype(np.float32)
+        # To the encoder, phrases that share a word look alike whatever they mean.
+        yield "encoder_overlap", cosines * (shared > 0)
+
+
+def extends(vocabulary: Vocabulary, seeds: Terms) -> Flags:
+    """Whether each candidate has all of each seed's words."""
+    words = _words(seeds)
+    return np.asarray((words @ _words(vocabulary.candidates).T).toarray() == words.sum(axis=1)[:, None])
+
+
+def _vectors(vocabulary: Vocabulary, seeds: Terms, name: str) -> tuple[Floats, Floats]:
+    """The seeds' and the candidates' unit vectors in one space: positive PMI, reduced by SVD."""
+
+    def damped(counts: sparse.csr_array) -> sparse.csr_array:
+        return with_values(counts, np.log1p(counts.data))
+
+    def build() -> Parts:
+        counts = vocabulary.candidates.contexts(_SPACES[name], _MOST_MENTIONS)
+        users = np.bincount(counts.matrix[:_MOST_FITTED].indices, minlength=len(counts.contexts))
+        common = counts.contexts[users >= (3 if len(vocabulary.candidates) > RANK else 1)]
+        matrix = damped(counts.within(common))
+        del counts
+        shares = context_shares(matrix)
+        matrix = positive_pmi(matrix, shares)
+        values, axes = truncated_svd(matrix[:_MOST_FITTED], RANK)
+        if len(values) < RANK:
+            vocabulary.reporter.notice(
+                f"The corpus is small, so the SVD's rank is lowered from {RANK} to {len(values)} for {name}."
+            )
+        axes /= np.sqrt(values)
+        vectors = unit_rows(matrix @ axes)
+        # Without their common direction, vague terms are no longer near to everything.
+        centre = vectors.sum(axis=0) / max(len(vectors), RANK)
+        return {
+            "contexts": common,
+            "shares": shares,
+            "axes": axes,
+            "centre": centre,
+            "terms": unit_rows(vectors - centre),
+        }
+
+    kept = vocabulary.shelf.get(name, build)
+    counts = seeds.contexts(_SPACES[name], _MOST_MENTIONS).within(kept["contexts"])
+    vectors = unit_rows(positive_pmi(damped(counts), kept["shares"]) @ kept["axes"])
+    return unit_rows(vectors - kept["centre"]), kept["terms"]
+
+
+def encoded_candidates(vocabulary: Vocabulary, encoder: Encoder) -> Floats:
+    def build() -> Parts:
+        return {"terms": encoder.encode(vocabulary.candidates.names.to_list())}
+
+    vectors: Floats = vocabulary.shelf.get(f"encoder-{encoder.identity}", build)["terms"]
+    return vectors
+
+
+def _encoded(vocabulary: Vocabulary, seeds: Terms, encoder: Encoder) -> Floats:
+    theirs = encoded_candidates(vocabulary, encoder)
+    ours = [
+        theirs[place] if place >= 0 else encoder.encode([name])[0]
+        for name, place in zip(seeds.names, seeds.candidate, strict=True)
+    ]
+    return np.array(ours) @ theirs.T
+
+
+def _traits(terms: Terms, candidates: Terms) -> Parts:
+    """Each term's `counts`, `words`, `lists`, `head` (a candidate), and share of uses as a `name`."""
+    text, mentions, counts = terms.text, terms.mentions, terms.counts
+    heads = _incidence(mentions.term, text.of_words("key", mentions.head), len(terms), text.keys.height)
+    single = np.flatnonzero(candidates.phrases.list.len() == 1)
+    term_of_key = np.full(text.keys.height, -1)
+    term_of_key[candidates.phrases.list.first().to_numpy()[single]] = single
+    names = np.bincount(mentions.term, text.of_words("tag", mentions.head) == Tag.NAME, len(terms))
+    return {
+        "counts": counts,
+        "words": _words(terms),
+        "lists": _lists(terms, candidates),
+        "head": term_of_key[heads.argmax(axis=1)],
+        "name": (names / counts).astype(np.float32),
+    }
+
+
+def _words(terms: Terms) -> sparse.csr_array:
+    owners = np.repeat(np.arange(len(terms)), terms.phrases.list.len())
+    return _incidence(owners, terms.phrases.explode().to_numpy(), len(terms), terms.text.keys.height).sign()
+
+
+def _lists(terms: Terms, candidates: Terms) -> sparse.csr_array:
+    """Unit vectors of the candidates that each term is coordinated with: lists name things of one kind.
+
+    A term has a share of itself, so two terms are alike by one list as well as by common partners.
+    """
+    known = candidates.mentions
+
+    def longest_at(tokens: Ints) -> Ints:
+        return (np.searchsorted(known.head, tokens.astype(known.head.dtype), side="right") - 1).clip(0)
+
+    mentions = terms.mentions
+    around = known[longest_at(mentions.head)]
+    whole = (around.head != mentions.head) | (around.end - around.start <= mentions.end - mentions.start)
+    met = sparse.csr_array((len(terms), len(candidates)), dtype=np.float32)
+    for owners, ahead in contexts.find_contexts(terms.text, mentions[whole], contexts.partners):
+        partner = known[longest_at(owners.head + ahead)]
+        found = partner.head == owners.head + ahead
+        met += _incidence(owners.term[found], partner.term[found], *met.shape)
+    chance = np.repeat(terms.counts, np.diff(met.indptr)) * candidates.counts[met.indices]
+    themselves = np.flatnonzero(terms.candidate >= 0)
+    vectors = with_values(met, np.sqrt(met.data / np.sqrt(chance)).clip(0, 1))
+    vectors += 0.3 * _incidence(themselves, terms.candidate[themselves], *met.shape)
+    lengths = np.sqrt(vectors.power(2).sum(axis=1))
+    return with_values(vectors, vectors.data / np.repeat(lengths, np.diff(vectors.indptr)))
+
+
+def _incidence(rows: Ints, columns: Ints, height: int, width: int) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows), dtype=np.float32), (rows, columns)), (height, width))
