@@ -11,6 +11,7 @@ from kg.loaders.ontology.syntaxes import ParseError
 from kg.loaders.ontology.tokens import check_nesting
 
 MAX_CONTEXT_DEPTH = 10
+MAX_INLINED = 20_000_000  # characters
 
 
 def self_contained(content: bytes, base: str, neighbourhood: Neighbourhood) -> bytes:
@@ -18,16 +19,22 @@ def self_contained(content: bytes, base: str, neighbourhood: Neighbourhood) -> b
     text = decoded(content)
     if not re.search(r'"@(?:context|import)"\s*:\s*["\[]', text):
         return content
-    copies: dict[str, Any] = {}
+    copies: dict[str, str] = {}
+    room = MAX_INLINED
 
     def load(text: str, base: str, depth: int) -> Any:
         def copy_of(reference: Any) -> Any:
+            nonlocal room
             if not isinstance(reference, str):
                 return reference
             address = urljoin(base, reference)
             if address not in copies:
-                copies[address] = read(address, depth + 1)
-            return copies[address]
+                copies[address] = json.dumps(read(address, depth + 1))
+            room -= len(copies[address])
+            if room < 0:
+                cause = f"the contexts that it names add up to more than {MAX_INLINED:,} characters"
+                raise ParseError(cause, remedy="Name each context once, around a @graph.")
+            return json.loads(copies[address])
 
         def inline(node: dict[str, Any]) -> dict[str, Any]:
             if "@context" in node:

@@ -9,10 +9,12 @@ from pyhornedowl import open_ontology_from_string
 from pyhornedowl.model import IRI, OntologyID
 
 if __name__ == "__main__":
+    document = sys.stdin.buffer.read().decode()
     try:
-        ontology = open_ontology_from_string(sys.stdin.buffer.read().decode(), sys.argv[1])  # type: ignore[arg-type]
+        ontology = open_ontology_from_string(document, sys.argv[1])  # type: ignore[arg-type]
         # The imports of an ontology that has no IRI would not be written.
-        if ontology.get_iri() is None:
+        if ontology.get_iri() is None and "Import" in document:
+            ontology.remove_component(OntologyID(None, None))
             ontology.add_component(OntologyID(IRI.parse(sys.argv[2]), None))
         sys.stdout.buffer.write(ontology.save_to_string("rdf").encode())
     except ValueError as error:

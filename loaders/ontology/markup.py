@@ -12,6 +12,30 @@ _TOO_MUCH = f"its entities expand to more than {MAX_EXPANSION} times its size"
 _WRITE_OUT = "Write the entities' text in their place."
 
 
+def is_plain(content: bytes) -> bool:
+    """Whether a document is whole, shallow and has no DTD, and so can do without `plain_xml`."""
+    depth = 0
+
+    def start(_tag: str, _attributes: object) -> None:
+        nonlocal depth
+        depth += 1
+        if depth > MAX_NESTING:
+            raise too_deep(parser.CurrentLineNumber)
+
+    def end(_tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+
+    if b"<!DOCTYPE" in content:
+        return False
+    parser = expat.ParserCreate("utf-8")
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    try:
+        return bool(parser.Parse(content, True))
+    except expat.ExpatError:
+        return False
+
+
 def plain_xml(content: bytes) -> str:
     """Well-formed XML with no DTD or comments, and each element on the line where it was.
 

@@ -71,7 +71,7 @@ def derived_labels(uris: pl.Series, lang: str) -> pl.DataFrame:
     names = uris.to_frame("uri").with_columns(text=local_name(pl.col("uri")))
     escaped = names.filter(_TEXT.str.contains("%", literal=True))["text"].unique()
     word = pl.element()
-    lowered = pl.when(word.str.contains(r"^.+\p{Lu}")).then(word).otherwise(word.str.to_lowercase())
+    lowered = pl.when(word.str.contains(r"^\p{Lu}\p{Ll}*$")).then(word.str.to_lowercase()).otherwise(word)
     return (
         names.with_columns(_TEXT.replace({name: unquote(name) for name in escaped}))
         .filter(~_TEXT.str.contains(_OPAQUE), _TEXT.str.len_chars() <= MAX_TERM_LENGTH // 2)

@@ -7,6 +7,7 @@ from html import escape, unescape
 from pathlib import Path
 from urllib.parse import urljoin
 
+from kg.loaders.inputs import decoded
 from kg.loaders.ontology.markup import plain_xml
 from kg.loaders.ontology.mending import Repairs, escaped_iri
 from kg.loaders.ontology.syntaxes import ParseError
@@ -19,23 +20,25 @@ _IMPLICIT = {name: PREFIXES[name] for name in ("rdf", "rdfs", "owl", "xsd")}
 _UNSUPPORTED = rf"{OPAQUE}|(?<=\s)(that)(?=\s)|(?<=\s)((?:min|max|exactly)\s+\d+)(?=\s+(?:and|or|that)\s)"
 
 
-def from_functional(text: str, base: str, repairs: Repairs) -> bytes:
+def _from_functional(content: bytes, base: str, repairs: Repairs) -> bytes:
+    text = decoded(content)
     check_nesting(text)
     prefixes = "".join(f"Prefix({name}:=<{iri}>)" for name, iri in _prefixes(text, base).items())
     return _converted((prefixes + with_mended_terms(text, repairs)).encode(), "ofn", base)
 
 
-def from_manchester(text: str, base: str, repairs: Repairs) -> bytes:
+def _from_manchester(content: bytes, base: str, repairs: Repairs) -> bytes:
     def respelled(found: re.Match[str]) -> str:
         return "and" if found[1] else f"{found[2]} owl:Thing" if found[2] else found[0]
 
+    text = decoded(content)
     check_nesting(text)
     prefixes = "".join(f"Prefix: {name}: <{iri}> " for name, iri in _prefixes(text, base).items())
     text = re.sub(_UNSUPPORTED, respelled, with_mended_terms(text, repairs))
     return _converted((prefixes + text).encode(), "omn", base)
 
 
-def from_owl_xml(content: bytes, base: str, repairs: Repairs) -> bytes:
+def _from_owl_xml(content: bytes, base: str, repairs: Repairs) -> bytes:
     text = plain_xml(content)
     declared = re.search(' xml:base="([^"]+)"', text) or re.search(' ontologyIRI="([^"]+)"', text)
     root = unescape(declared[1]) if declared else base
@@ -52,6 +55,9 @@ def from_owl_xml(content: bytes, base: str, repairs: Repairs) -> bytes:
         f'<Prefix xmlns="{OWL}" name="{name}" IRI="{iri}"/>' for name, iri in _IMPLICIT.items()
     )
     return _converted(text.replace(">", f">{prefixes}", 1).encode(), "owx", base)
+
+
+CONVERTERS = {"functional": _from_functional, "manchester": _from_manchester, "owlxml": _from_owl_xml}
 
 
 def _prefixes(text: str, base: str) -> dict[str, str]:

@@ -9,10 +9,10 @@ from typing import TypeVar
 from pyoxigraph import Quad, RdfFormat, Triple, parse
 
 from kg.loaders.inputs import decoded
-from kg.loaders.ontology.markup import plain_xml
+from kg.loaders.ontology.markup import is_plain, plain_xml
 from kg.loaders.ontology.mending import Repairs, mended
 from kg.loaders.ontology.obo import obo_triples
-from kg.loaders.ontology.owl import from_functional, from_manchester, from_owl_xml
+from kg.loaders.ontology.owl import CONVERTERS
 from kg.loaders.ontology.syntaxes import MAX_NESTING, ParseError
 from kg.loaders.ontology.tokens import check_nesting, with_mended_terms
 
@@ -32,41 +32,49 @@ def original_triples(content: bytes, format: str, base: str) -> Iterator[Triple]
 
 def parsed(content: bytes, syntax: str, base: str, repairs: Repairs, collect: Collect[T]) -> T:
     """What `collect` makes of a document's statements. It is called afresh if they need repair."""
-    if syntax == "rdfxml":
-        return _rdf_xml(_with_valid_ids(plain_xml(content), repairs).encode(), base, repairs, collect)
-    if syntax == "owlxml":
-        return _rdf_xml(from_owl_xml(content, base, repairs), base, repairs, collect)
-    text = decoded(content)
-    if syntax == "functional":
-        return _rdf_xml(from_functional(text, base, repairs), base, repairs, collect)
-    if syntax == "manchester":
-        return _rdf_xml(from_manchester(text, base, repairs), base, repairs, collect)
     if syntax == "obo":
-        return collect(obo_triples(text, base, repairs))
+        return collect(obo_triples(decoded(content), base, repairs))
     if syntax == "jsonld":
+        text = decoded(content)
         check_nesting(text)
         # The strict parser drops a node with a faulty IRI, and says nothing.
         return _lenient(text.encode(), RdfFormat.JSON_LD, base, repairs, collect)
+    if syntax in CONVERTERS:
+        converted = CONVERTERS[syntax](content, base, repairs)
+        try:
+            return collect(parse(converted, RdfFormat.RDF_XML, base_iri=base))
+        except SyntaxError as error:
+            raise ParseError(_cause(error)) from None
+    if syntax == "rdfxml":
+        return _rdf_xml(content, base, repairs, collect)
     # TriG is Turtle with named graphs, and Turtle includes N-Triples.
-    return _turtle(text, RdfFormat.N_QUADS if syntax == "nquads" else RdfFormat.TRIG, base, repairs, collect)
+    return _turtle(
+        content, RdfFormat.N_QUADS if syntax == "nquads" else RdfFormat.TRIG, base, repairs, collect
+    )
 
 
-def _turtle(text: str, rdf_format: RdfFormat, base: str, repairs: Repairs, collect: Collect[T]) -> T:
-    # Only triples within triples use the parser's stack.
+def _turtle(content: bytes, rdf_format: RdfFormat, base: str, repairs: Repairs, collect: Collect[T]) -> T:
+    # Only triples within triples can overflow the parser's stack.
+    if content.count(b"<<") <= MAX_NESTING:
+        with suppress(SyntaxError):
+            return collect(parse(content, rdf_format, base_iri=base))
+    text = decoded(content)
     if text.count("<<") > MAX_NESTING:
         check_nesting(text)
-    with suppress(SyntaxError):
-        return collect(parse(text, rdf_format, base_iri=base))
     try:
         return collect(parse(with_mended_terms(text, repairs), rdf_format, base_iri=base))
     except SyntaxError as error:
         raise ParseError(_cause(error), error.lineno) from None
 
 
-def _rdf_xml(data: bytes, base: str, repairs: Repairs, collect: Collect[T]) -> T:
+def _rdf_xml(content: bytes, base: str, repairs: Repairs, collect: Collect[T]) -> T:
+    if is_plain(content):
+        with suppress(SyntaxError):
+            return collect(parse(content, RdfFormat.RDF_XML, base_iri=base))
+    plain = _with_valid_ids(plain_xml(content), repairs).encode()
     with suppress(SyntaxError):
-        return collect(parse(data, RdfFormat.RDF_XML, base_iri=base))
-    return _lenient(data, RdfFormat.RDF_XML, base, repairs, collect)
+        return collect(parse(plain, RdfFormat.RDF_XML, base_iri=base))
+    return _lenient(plain, RdfFormat.RDF_XML, base, repairs, collect)
 
 
 def _with_valid_ids(xml: str, repairs: Repairs) -> str:

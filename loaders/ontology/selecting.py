@@ -25,13 +25,14 @@ _SUBJECT_KINDS = {
     ),
 }
 _OBJECT_KINDS = v.meanings(
-    concept="owl:disjointWith owl:allValuesFrom owl:complementOf owl:onClass owl:unionOf",
+    concept="owl:disjointWith owl:allValuesFrom owl:complementOf owl:onClass owl:unionOf "
+    "owl:someValuesFrom rdfs:subClassOf",
     individual="owl:differentFrom owl:sourceIndividual owl:targetIndividual owl:oneOf",
 )
 
 
 def select_statements(triples: pl.DataFrame, repairs: Repairs) -> pl.DataFrame:
-    """The statements to store, each once and in order, in the words of `vocabulary`."""
+    """The statements to store, each once, in the words of `vocabulary`."""
     triples = triples.with_columns(_PREDICATE.replace(_specialisations(triples)))
     links = triples.select("subject", "predicate", "object").drop_nulls()
     kinds = _kinds(triples, links)
@@ -46,11 +47,8 @@ def select_statements(triples: pl.DataFrame, repairs: Repairs) -> pl.DataFrame:
     kinds = kinds.filter((_OBJECT == "metadata") | ~_among(_SUBJECT, aside))
     return (
         pl.concat([texts, facts, kinds.with_columns(predicate=pl.lit("kind"))], how="diagonal")
-        .lazy()
         .filter(~is_blank(_SUBJECT), ~_within(_SUBJECT, v.BUILT_IN))
-        .unique()
-        .sort(pl.all())
-        .collect()
+        .unique(maintain_order=True)
     )
 
 
@@ -167,7 +165,9 @@ def _texts(triples: pl.DataFrame, repairs: Repairs) -> pl.DataFrame:
     indirect = given.drop("text", "lang").join(held.select("text", "lang", object=_SUBJECT), on="object")
     texts = (
         pl.concat([given, indirect])
-        .select("subject", "predicate", object=_TEXT.str.strip_chars(), lang="lang")
+        .select(
+            "subject", "predicate", object=_TEXT.str.strip_chars().str.replace_all("\r\n", "\n"), lang="lang"
+        )
         .filter(_OBJECT != "")
     )
     too_long = _PREDICATE.is_in(list(v.LABELS)) & (_OBJECT.str.len_chars() > MAX_TERM_LENGTH)

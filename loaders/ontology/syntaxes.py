@@ -48,7 +48,7 @@ _OBO_HEADER = r"(?:[\w-]+:[^\n]*+\s*+)*?"
 # In order: the first that matches at the start of the file wins.
 _OPENINGS: Final = (
     ("owlxml", rf"{_XML_PROLOG}<(?:\w+:)?Ontology\s(?![^>]*rdf:about)[^>]*?www\.w3\.org/2002/07/owl#"),
-    ("rdfxml", rf"{_XML_PROLOG}<(?:[\w.-]+:RDF[\s>]|RDF\s|[\w.-]+:[\w.-]+\s[^>]*?\brdf:about\s*=)"),
+    ("rdfxml", rf"{_XML_PROLOG}<(?:[\w.-]+:RDF[\s>]|RDF\s|(?!html)[\w.:-]+\s[^>]*?\brdf:about\s*=)"),
     ("functional", rf"{_COMMENTS}(?:Prefix\s*\(\s*[\w.-]*:\s*=|Ontology\s*\(\s*(?:<|\w+\s*\())"),
     ("manchester", rf"{_COMMENTS}(?:Prefix:\s*[\w.-]*:\s*<|(?:Ontology:\s*)?(?:Ontology|Class):\s*{_IRI})"),
     (

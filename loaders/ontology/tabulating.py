@@ -21,26 +21,22 @@ def tabulated(statements: Statements) -> pl.DataFrame:
 
 
 def _split(lines: bytes) -> pl.DataFrame:
-    rest = pl.col("rest")
-    literal = pl.when(rest.str.starts_with('"')).then(rest)
+    rest, ending = pl.col("rest"), pl.col("ending")
+    is_literal = rest.str.starts_with('"')
+    fields = pl.first().str.splitn(" ", 3).struct.rename_fields(["subject", "predicate", "rest"])
+    # What follows a literal's closing quotation mark, or else the whole object, up to the next space.
+    word = ending.str.splitn(" ", 2).struct.field("field_0")
     return (
         pl.read_lines(lines)
-        .lazy()
-        .select(
-            pl.first()
-            .str.splitn(" ", 3)
-            .struct.rename_fields(["subject", "predicate", "rest"])
-            .struct.unnest()
-        )
+        .select(fields.struct.unnest())
         .filter(~rest.str.starts_with("<<"))
+        .with_columns(ending=rest.str.split('"').list.last())
+        .with_columns(word=word)
         .select(
             pl.col("subject", "predicate").str.strip_chars("<>"),
-            object=pl.when(~rest.str.starts_with('"')).then(
-                rest.str.splitn(" ", 2).struct.field("field_0").str.strip_chars("<>")
-            ),
-            # The writer's escapes are all JSON's too, and no quotation mark can follow the closing one.
-            text=literal.str.replace(r'"[^"]*$', '"').str.json_decode(pl.String),
-            lang=literal.str.extract(r'"@([\w-]+?)(?:--\w+)? [^"]*$'),
+            object=pl.when(~is_literal).then(pl.col("word").str.strip_chars("<>")),
+            # The writer's escapes are all JSON's too.
+            text=pl.when(is_literal).then(rest.str.strip_suffix(ending)).str.json_decode(pl.String),
+            lang=pl.when(ending.str.starts_with("@")).then(pl.col("word").str.slice(1)),
         )
-        .collect()
     )

@@ -13,12 +13,12 @@ _IRI = r"<(?![=\s\d(])[^<>\n]*+>"
 # The stretches in which brackets and keywords mean nothing.
 OPAQUE = rf"{_STRING}|{_IRI}|#[^\n]*+|\\."
 
-_TERM = rf"({_IRI})|({_STRING})(?:@([\w-]+)|(\^\^(?:rdf:langString|<[^<>]*ns#langString>)))|{OPAQUE}"
+_TERM = rf"<<|({_IRI})|({_STRING})(?:@([\w-]+)|(\^\^(?:rdf:langString|<[^<>]*ns#langString>)))|{OPAQUE}"
 
 
 def check_nesting(text: str) -> None:
     """Refuse brackets so deep that a native parser would overflow its stack."""
-    brackets = re.findall(r"[(\[{}\])]|<<|>>", re.sub(OPAQUE, "", text))
+    brackets = filter(None, re.findall(rf"([(\[{{}}\])]|<<|>>)|{OPAQUE}", text))
     if max(accumulate(1 if mark[0] in "([{<" else -1 for mark in brackets), default=0) > MAX_NESTING:
         raise too_deep(None)
 
