@@ -22,8 +22,8 @@ def run_sparql(graph: Graph, text: str) -> tuple[list[str], list[list[object]]]:
     """The names of the columns, and the rows as plain values. `PREFIXES` need no declaration."""
     try:
         tree = parseQuery(text)
-        for name in _REFUSED.keys() & set(_clauses(tree)):
-            raise InputError(f"{_REFUSED[name]} is not allowed: a query reads the workspace's graph alone.")
+        if refused := next((_REFUSED[name] for name in _clauses(tree) if name in _REFUSED), None):
+            raise InputError(f"{refused} is not allowed: a query reads the workspace's graph alone.")
         everything = tree[1].name == "SelectQuery" and not tree[1].projection
         result = graph.query(translateQuery(tree, initNs=PREFIXES))
         if result.type == "ASK":

@@ -1,5 +1,6 @@
 import socket
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
@@ -86,7 +87,7 @@ def test_files_and_the_network_are_out_of_reach(driver, tmp_path):
     (file := tmp_path / "rows.csv").write_text("a,b\n")
     with csv_server() as (url, requests):
         for address in (file.as_uri(), str(file), url):
-            with pytest.raises(Neo4jError):
+            with pytest.raises(Neo4jError, match="Forbidden"):
                 rows(driver, "LOAD CSV FROM $address AS row RETURN row", address=address)
     assert not requests
 
@@ -117,13 +118,31 @@ def test_new_results_show_on_open_connections_and_stay_read_only(server):
     assert_refuses_writes(driver)
 
 
+def test_a_refresh_disturbs_no_transaction_and_waits_for_none(server):
+    workspace, _, driver = server
+    judgment = "MATCH (:Term {name: 'bat'})-[t:TRIPLE]->() RETURN t.judgment"
+    with driver.session() as session, session.begin_transaction() as slow:
+        assert slow.run(judgment).value() == [None]
+        for value in (0, 2):
+            assert rows(driver, judgment) != [[value]]
+            judge(workspace.store, "bat", "is_a", "mammal", value)
+            wait_until(lambda value=value: rows(driver, judgment) == [[value]])
+        assert slow.run(judgment).value() == [None]
+
+
 def test_runaway_queries_are_stopped(tmp_path, caplog):
     with serving(tmp_path, timeout=1) as (_, _, driver):
         with pytest.raises(Neo4jError, match="(?i)timeout"):
             rows(
                 driver,
-                "MATCH (a), (b), (c), (d), (e), (f), (g), (h) WHERE a.id + h.id = d.id RETURN count(*)",
+                "MATCH (a), (b), (c), (d), (e), (f), (g) RETURN max([a, b, c, d, e, f, g][6].id)",
             )
+        with driver.session(fetch_size=1) as session:
+            # A client that dawdles over its rows is no reason to drop the others.
+            next(session.run("UNWIND range(1, 9) AS n RETURN n"))
+            time.sleep(3.5)
+            with suppress(Neo4jError):
+                session.close()
         assert "restarts" not in caplog.text
         with pytest.raises(DriverError):
             rows(driver, ENDLESS)

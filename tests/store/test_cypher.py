@@ -189,6 +189,18 @@ def test_a_kill_during_a_refresh_loses_nothing(store, monkeypatch):
     assert_projects_the_tables(store)
 
 
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs a limit on another process's files")
+def test_a_full_disk_is_an_error_and_never_a_smaller_graph(store):
+    before = set(psutil.Process().children())
+    ask(store, COUNT)
+    (child,) = set(psutil.Process().children()) - before
+    child.rlimit(psutil.RLIMIT_FSIZE, (300_000, 300_000))
+    fill(store, [(f"t{i // 70}", "is_a", f"t{i % 70}", 1.0, None, True) for i in range(4900)])
+    with pytest.raises(StoreError, match="File too large"):
+        ask(store, COUNT)
+    assert ask(store, "MATCH ()-[t:TRIPLE]->() RETURN sum(t.webp)").item() == 4900
+
+
 def test_readers_see_whole_commits_while_a_writer_works(store):
     def read(_):
         with closing(EmbeddedStore(store.folder)) as reader:

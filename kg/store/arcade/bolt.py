@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from threading import Event, Lock, Thread
+from time import monotonic
 
 from filelock import FileLock
 
@@ -35,7 +36,7 @@ class BoltServer:
         self._engine, self._account, self._timeout, self._warn = engine, account, timeout, warn
         self._stopping = Event()
         self._lock = Lock()
-        self._outdated: list[str] = []
+        self._outdated: dict[str, float] = {}  # each database, and when its last transaction must end
 
     def __enter__(self) -> "BoltServer":
         with ExitStack() as stack:
@@ -95,18 +96,18 @@ class BoltServer:
             self._start()
 
     def _follow(self) -> None:
-        with self._lock:
-            for name in list(self._outdated):
-                if self._child.alive and self._child.call("server.retire", name):
-                    self._outdated.remove(name)
-                    shutil.rmtree(self._root / "databases" / name)
         if self._engine.projection.wanted() != self._served:
             served, database = self._copy()
             with self._lock:
-                self._outdated.append(self._database)
+                self._outdated[self._database] = monotonic() + self._timeout + 2 * _GRACE_SECONDS
                 self._served, self._database = served, database
                 if self._child.alive:
                     self._child.call("server.switch", database)
+        with self._lock:
+            for name, deadline in list(self._outdated.items()):
+                if self._child.alive and self._child.call("server.retire", name, monotonic() > deadline):
+                    del self._outdated[name]
+                    shutil.rmtree(self._root / "databases" / name)
 
     def _copy(self) -> tuple[Path, str]:
         """Copy the projection. The driver needs a database that is open for writing, and others share that one."""

@@ -18,7 +18,7 @@ class Reader:
     _database: Any = None
 
     def open(self, path: str) -> None:
-        if self._database is not None:
+        if self._database is not None and self._database.isOpen():
             self._database.close()
         self._database = arcade("database.DatabaseFactory")(path).open(
             arcade("engine.ComponentFile").MODE.READ_ONLY
@@ -31,7 +31,11 @@ class Reader:
             rows = _rows(results)
             columns = list(rows[0]) if rows else self._columns(text)
         except arcade("exception.QueryNotIdempotentException"):
-            raise InputError("Queries are read-only, and this one would change the graph.") from None
+            raise InputError(
+                "Queries are read-only, and this one writes or calls something unknown."
+            ) from None
+        except UnicodeError:
+            raise InputError("The query or a parameter is not valid Unicode text.") from None
         except jpype.JException as error:
             raise InputError(f"The query failed: {message_of(error)}") from None
         return columns, [[row.get(name) for name in columns] for row in rows]

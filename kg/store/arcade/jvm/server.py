@@ -2,6 +2,8 @@
 
 import json
 import secrets
+import time
+from functools import cache
 from typing import Any
 
 import jpype
@@ -58,9 +60,15 @@ class Server:
         self._server.getDatabase(database)
         arcade("GlobalConfiguration").BOLT_DEFAULT_DATABASE.setValue(database)
 
-    def retire(self, database: str) -> bool:
-        """Close a database, unless a query still runs on it."""
-        if any(query.getDatabase() == database for query in self._server.getRunningQueries().getRunning()):
+    def retire(self, database: str, force: bool) -> bool:
+        """Close a database if each connection can be moved off it between two transactions, or by `force`."""
+        deadline = time.monotonic() + 0.2
+        users = _connections()
+        while users := [connection for connection in users if not _leaves(connection, database)]:
+            if time.monotonic() > deadline:
+                break
+            time.sleep(0.001)
+        if users and not force:
             return False
         opened = self._server.getDatabase(database)
         self._server.removeDatabase(database)
@@ -74,14 +82,37 @@ class Server:
             connection, age = query.getConnectionId(), query.getElapsedMillis()
             ages[connection] = min(age, ages.get(connection, age))
         late = {connection for connection, age in ages.items() if age > seconds * 1000}
-        if not late:
-            return False
-        executor = arcade("bolt.BoltNetworkExecutor")
-        connection_id = executor.class_.getDeclaredField("connectionId")
-        connection_id.setAccessible(True)
-        return any(
-            isinstance(thread, executor)
-            and connection_id.get(thread) in late
-            and any(frame.getClassName().startswith("com.arcadedb.query.") for frame in stack)
-            for thread, stack in java("lang.Thread").getAllStackTraces().items()
+        return bool(late) and any(
+            _field("connectionId").get(connection) in late and not _waits_for_client(connection)
+            for connection in _connections()
         )
+
+
+def _connections() -> list[Any]:
+    """Each connection is a thread."""
+    threads = java("lang.Thread").getAllStackTraces().keySet()
+    return [thread for thread in threads if isinstance(thread, arcade("bolt.BoltNetworkExecutor"))]
+
+
+@cache
+def _field(name: str) -> Any:
+    """A private field of a connection. ArcadeDB has no public way to see what one is doing."""
+    field = arcade("bolt.BoltNetworkExecutor").class_.getDeclaredField(name)
+    field.setAccessible(True)
+    return field
+
+
+def _waits_for_client(connection: Any) -> bool:
+    stack = connection.getStackTrace()
+    return not len(stack) or stack[0].getClassName() in ("sun.nio.ch.Net", "sun.nio.ch.SocketDispatcher")
+
+
+def _leaves(connection: Any, database: str) -> bool:
+    """Whether a connection is off `database`. Left alone, it would keep the one that it first used."""
+    used = _field("database").get(connection)
+    if used is None or used.getName() != database or not connection.isAlive():
+        return True
+    if _waits_for_client(connection) and _field("state").get(connection).name() == "READY":
+        _field("database").set(connection, None)
+        return True
+    return False

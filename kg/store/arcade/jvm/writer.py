@@ -1,8 +1,10 @@
 """Filling a draft of the projection. Nodes are named by ArcadeDB's record ids."""
 
+import re
 from typing import Any
 
-from kg.store.arcade.jvm.runtime import arcade
+from kg.errors import StoreError
+from kg.store.arcade.jvm.runtime import arcade, java
 
 
 class Writer:
@@ -16,6 +18,14 @@ class Writer:
         self._database = factory.open() if factory.exists() else factory.create()
         # A draft that is cut short is thrown away, so it needs no journal.
         self._database.setUseWAL(False)
+        # When the disk is full, ArcadeDB drops pages and tells only its log.
+        self._faults = java("io.ByteArrayOutputStream")()
+        self._handler = java("util.logging.StreamHandler")(
+            self._faults, java("util.logging.SimpleFormatter")()
+        )
+        self._log = java("util.logging.Logger").getLogger("com.arcadedb")
+        self._log.setLevel(java("util.logging.Level").SEVERE)
+        self._log.addHandler(self._handler)
         self.define(schema)
 
     def define(self, statements: list[str]) -> None:
@@ -61,6 +71,14 @@ class Writer:
     def close(self) -> None:
         self._finish_batch()
         self._database.close()
+        self._log.removeHandler(self._handler)
+        self._handler.close()
+        if faults := self._faults.toString():
+            cause = re.search(r"Exception: (.+)", faults)
+            raise StoreError(
+                f"Cannot write {self._database.getDatabasePath()}: {cause[1] if cause else faults[:300]}. "
+                "Is the disk full? The workspace is unharmed."
+            )
 
     def _node(self, rid: str) -> Any:
         return self._database.lookupByRID(arcade("database.RID")(rid), True).asVertex()
