@@ -195,6 +195,7 @@ def _table(table: pl.DataFrame) -> str:
 
     head = "".join(cell("th", column, column) for column in table.columns)
     body = "".join(
-        f"<tr>{''.join(cell('td', *item) for item in row.items())}</tr>" for row in table.iter_rows(named=True)
+        f"<tr>{''.join(cell('td', *item) for item in row.items())}</tr>"
+        for row in table.iter_rows(named=True)
     )
     return f'<div class="table"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'

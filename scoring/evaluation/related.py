@@ -1,5 +1,7 @@
 """The evaluations of Granada, Vieira and Strube de Lima, and the agreement between raters."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from kg.model import RELATED
@@ -32,6 +34,22 @@ def related_tables(related: pl.DataFrame, votes: pl.DataFrame) -> dict[str, pl.D
         .sort("method", "rank")
         .with_columns(cumulative=pl.col("terms").cum_sum().over("method")),
     }
+
+
+def votes_from_list(
+    related: pl.DataFrame, listed: pl.DataFrame, keys: Callable[[pl.Series], pl.Series]
+) -> pl.DataFrame:
+    """Judge the related terms of the `listed` seeds: similar if listed, in either number, and else not."""
+    found, wanted = (
+        pairs.with_columns(seed_key=keys(pairs["seed"]), term_key=keys(pairs["term"]))
+        for pairs in (related.select("seed", "term").unique(), listed)
+    )
+    wanted = wanted.select("seed_key", "term_key", "value", "rank").unique(["seed_key", "term_key"])
+    return (
+        found.join(wanted, on="seed_key", how="semi")
+        .join(wanted, on=["seed_key", "term_key"], how="left")
+        .with_columns(pl.col("value").fill_null(0))
+    )
 
 
 def agreement(votes: pl.DataFrame) -> pl.DataFrame:

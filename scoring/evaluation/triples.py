@@ -28,18 +28,19 @@ def sample_of(votes: pl.DataFrame) -> pl.DataFrame:
 
 
 def triple_tables(
-    sample: pl.DataFrame, thetas: Mapping[str, Mapping[str, float]], precision: float | None
+    sample: pl.DataFrame, thetas: Mapping[str, float], precision: float | None
 ) -> dict[str, pl.DataFrame]:
-    """Every table that the sample allows. `thetas` gives each measure's default theta, by relation."""
+    """Every table that the sample allows. `thetas` gives each measure's default theta."""
     rows: dict[str, list[dict[str, object]]] = {"f1": [], "recommended": [], "curves": [], "calibration": []}
     measures = list(thetas)
-    for (relation,), judged in sample.drop_nulls("label").sort("relation").group_by("relation", maintain_order=True):
+    for (relation,), judged in (
+        sample.drop_nulls("label").sort("relation").group_by("relation", maintain_order=True)
+    ):
         if judged["label"].n_unique() < 2:
             continue
-        defaults = {measure: thetas[measure][relation] for measure in measures}
         for name, members in _test_sets(judged):
             key = {"relation": relation, "set": name}
-            rows["f1"] += ({**key, **row} for row in _best_cuts(members, defaults))
+            rows["f1"] += ({**key, **row} for row in _best_cuts(members, thetas))
             rows["curves"] += ({**key, **row} for row in _curves(members, measures))
         rows["recommended"] += ({"relation": relation, **row} for row in _advice(judged, measures, precision))
         if PROBABILITY in measures:
@@ -54,7 +55,8 @@ def triple_tables(
 
 def _correlations(sample: pl.DataFrame, measures: Sequence[str]) -> pl.DataFrame:
     """Table 1. A triple with no score counts as 0, as a term that never occurs does in the paper."""
-    scores = sample.unpivot(measures, index=["relation", "quality"], variable_name="measure")
+    index = ["relation", "quality"]
+    scores = sample.select(*index, *measures).unpivot(measures, index=index, variable_name="measure")
     score = pl.col("value").fill_null(0)
     return (
         scores.group_by("relation", "measure", maintain_order=True)
@@ -101,7 +103,9 @@ def _best_cuts(members: pl.DataFrame, defaults: Mapping[str, float]) -> Iterator
             "f1_default": metrics.at_theta(scores, labels, default).f1,
             "f1_accept_all": 2 * correct / (correct + len(labels)),
             "calibration_error": (
-                metrics.calibration_error(scores, labels) if measure == PROBABILITY and scores.count() else None
+                metrics.calibration_error(scores, labels)
+                if measure == PROBABILITY and scores.count()
+                else None
             ),
             "triples": len(labels),
             "correct": correct,
@@ -119,7 +123,9 @@ def _curves(members: pl.DataFrame, measures: Sequence[str]) -> Iterator[dict[str
             yield {"measure": measure, "score": score, "precision": precision, "recall": recall, "f1": f1}
 
 
-def _advice(judged: pl.DataFrame, measures: Sequence[str], wanted: float | None) -> Iterator[dict[str, object]]:
+def _advice(
+    judged: pl.DataFrame, measures: Sequence[str], wanted: float | None
+) -> Iterator[dict[str, object]]:
     """The measure and theta with the best F1, and those with the best recall at the `wanted` precision."""
     labels = judged["label"]
     goals = {"best F1": {m: metrics.best_f1(judged[m], labels, LOWEST_THETA) for m in measures}}

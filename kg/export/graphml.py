@@ -1,0 +1,28 @@
+"""A networkx graph as GraphML."""
+
+import re
+from io import BytesIO
+from itertools import chain
+
+import networkx as nx
+
+from kg.export.syntaxes import NOT_XML
+
+
+def graphml(network: "nx.MultiDiGraph[str]") -> bytes:
+    """GraphML has no lists, so they are joined with `|`. Changes `network`."""
+    nodes, edges = network.nodes(data=True), network.edges(data=True)
+    for *_, attributes in chain(nodes, edges):
+        # Gephi and yEd show a node's `label`.
+        if "name" in attributes:
+            attributes.setdefault("label", attributes["name"])
+        for name, value in attributes.items():
+            if isinstance(value, list | str):
+                text = "|".join(value) if isinstance(value, list) else value
+                attributes[name] = re.sub(NOT_XML, "\N{REPLACEMENT CHARACTER}", text)
+    # By default an edge's id is its key, which is 0 for nearly all of them.
+    for number, (*_, attributes) in enumerate(edges):
+        attributes["number"] = number
+    buffer = BytesIO()
+    nx.write_graphml(network, buffer, edge_id_from_attribute="number")
+    return buffer.getvalue()

@@ -1,0 +1,128 @@
+"""Tables in which people have judged triples or related terms: review sheets and gold files."""
+
+from dataclasses import replace
+from itertools import product
+
+import polars as pl
+
+from kg.errors import InputError
+from kg.loaders.grids import Grid, place, read_grids
+from kg.loaders.inputs import Input
+from kg.loaders.tables import TRIPLE_COLUMNS, Columns, Table, headed
+from kg.loaders.triples import PARTS, refuse_long_terms, shouted
+from kg.model import RELATED, term_name
+from kg.relations import oriented
+
+_ENDS = ["subject", "object"]
+_TERM_COLUMNS: Columns = {"subject": ("seed",), "object": ("term", "related term", "neighbour", "neighbor")}
+_OTHER_COLUMNS: Columns = {
+    "rater": ("rater", "judge", "annotator", "reviewer", "evaluator", "avaliador"),
+    "rank": ("rank",),
+    "kind": ("kind",),
+}
+# Under the first headers 1 means partly right. Under the second it means right, unless there is also a 2.
+_GRADED = ("judgment", "judgement", "quality", "rating", "grade", "value", "avaliação")
+_BINARY = ("label", "gold", "correct", "similar", "truth")
+_WORDS = {
+    0: "0, no, n, false, incorrect, wrong, invalid, reject, rejected, not similar, não, falso",
+    1: "1, partly, partial, incomplete, generic",
+    2: "2, yes, y, true, correct, right, valid, accept, accepted, similar, sim, verdadeiro",
+}
+_VALUES = {word: value for value, words in _WORDS.items() for word in words.split(", ")}
+
+
+def read_judgments(file: Input, gold: bool = False) -> pl.DataFrame:
+    """A row for each filled cell: its triple, `value`, `rater`, `rank`, `kind` and `place` in the file.
+
+    Related terms have the relation RELATED. A `gold` file may simply list each seed's similar terms;
+    their `kind` is then `listed`.
+    """
+    grids = read_grids(file)
+    tables = [rows for grid in grids if (rows := _judged(file, grid, gold)) is not None]
+    if not tables:
+        raise file.error(
+            "no header row has the columns subject, relation, object and judgment (or label), "
+            "nor seed, term and judgment. Add one, or rename yours."
+        )
+    rows = pl.concat(tables)
+    if not gold:
+        _refuse_clashes(file, rows)
+    return rows
+
+
+def _refuse_clashes(file: Input, rows: pl.DataFrame) -> None:
+    key = pl.struct(term_name(pl.col("subject")), "relation", term_name(pl.col("object")), "rater")
+    answer = pl.struct("value", "rank")
+    clashes = rows.with_columns(other=pl.col("place").first().over(key)).filter(
+        answer != answer.first().over(key)
+    )
+    for row in clashes.iter_rows(named=True):
+        raise file.error(
+            f"{row['subject']} {row['relation']} {row['object']} is judged differently at {row['other']}. "
+            "Keep one, or name each row's rater in a column headed rater.",
+            row["place"],
+        )
+
+
+def is_filled_in(file: Input) -> bool:
+    """Whether the file is a review sheet in which someone has written an answer."""
+    try:
+        sheet = headed(file, read_grids(file), {"value": _GRADED[:2]}, ["value"])
+    except InputError:
+        return False
+    return sheet is not None and sheet.rows["value"].count() > 0
+
+
+def _judged(file: Input, grid: Grid, gold: bool) -> pl.DataFrame | None:
+    for statement, headers in product((TRIPLE_COLUMNS, _TERM_COLUMNS), (_GRADED, _BINARY)):
+        if table := headed(
+            file, [grid], {**statement, "value": headers, **_OTHER_COLUMNS}, [*statement, "value"]
+        ):
+            return _checked(table, of_terms=statement is _TERM_COLUMNS, binary=headers is _BINARY)
+    if gold and (table := headed(file, [grid], {**_TERM_COLUMNS, **_OTHER_COLUMNS}, [*_TERM_COLUMNS])):
+        listed = table.rows.drop_nulls("object").with_columns(value=pl.lit("2"), kind=pl.lit("listed"))
+        return _checked(replace(table, rows=listed), of_terms=True, binary=False)
+    return None
+
+
+def _checked(table: Table, of_terms: bool, binary: bool) -> pl.DataFrame:
+    # A row with neither term is a total or a footnote.
+    rows = table.rows.drop_nulls("value").filter(pl.any_horizontal(pl.col(_ENDS).is_not_null()))
+    if shouted(rows.select(_ENDS if of_terms else PARTS)):
+        rows = rows.with_columns(pl.col(_ENDS).str.to_lowercase())
+    if of_terms:
+        rows = rows.with_columns(relation=pl.lit(RELATED))
+    related, word = pl.col("relation") == RELATED, _whole("value").str.to_lowercase()
+    value = (
+        pl.when((related | binary) & (word != "2").all() & (word == "1"))
+        .then(2)
+        .otherwise(word.replace_strict(_VALUES, default=None, return_dtype=pl.Int64))
+    )
+    # Beside a score, as in the rows that `kg related` prints, a rank is the method's and not a person's.
+    ranked = related & (value == 2) & pl.col("rank").is_not_null() & ("score" not in rows.columns)
+    rank = _whole("rank").cast(pl.Int32, strict=False)
+    table = replace(table, rows=rows)
+    for part in PARTS:
+        table.refuse(pl.col(part).is_null(), f"the row has no {part}. Complete it or delete it.")
+    refuse_long_terms(table, (*PARTS, "rater"))
+    for text in rows.filter(value.is_null())["value"].head(1):
+        table.refuse(
+            value.is_null(), f"{text[:40]!r} is no judgment. Write 0 (incorrect), 1 (partly) or 2 (correct)."
+        )
+    table.refuse(related & (value == 1), "a related term is 0 (not similar) or 2 (similar), never partly so.")
+    table.refuse(ranked & (rank.fill_null(0) < 1), "a rank must be a whole number, from 1.")
+    return oriented(rows).select(
+        *PARTS,
+        value=value.cast(pl.Int64),
+        rater=pl.col("rater").str.replace_all(r"\s+", " "),
+        rank=pl.when(ranked).then(rank).cast(pl.Int64),
+        kind=pl.col("kind").str.to_lowercase().str.replace_all("[ -]", "_"),
+        place=pl.Series(
+            [place(table.format, *row) for row in rows.select("sheet", "line").rows()], dtype=pl.String
+        ),
+    )
+
+
+def _whole(column: str) -> pl.Expr:
+    """Spreadsheets write 2 as 2.0 or 2,00."""
+    return pl.col(column).str.replace(r"^(\d+)[.,]0+$", "$1")
