@@ -1,0 +1,64 @@
+import pytest
+
+from kg.corpus.concordance import concordance
+from kg.corpus.index import Corpus
+from kg.corpus.indexer import Indexer
+from kg.corpus.language import load_language
+from kg.errors import StoreError
+from tests.corpus.building import changed, corpus_of, documents
+
+
+def test_the_fingerprint_ignores_order_and_segments(tmp_path):
+    texts = [f"Document {n} is about dill." for n in range(9)]
+    whole, split = corpus_of(tmp_path, *texts), corpus_of(tmp_path, *reversed(texts), segment_bytes=50)
+    assert len(split.segments) > len(whole.segments) == 1
+    assert whole.fingerprint == split.fingerprint != corpus_of(tmp_path, *texts[1:]).fingerprint
+
+
+def test_dropping_a_source_leaves_its_neighbours_in_the_segment(tmp_path):
+    both = changed(corpus_of(tmp_path), {"a": ["Dill one."], "b": ["Dill two.", "Dill three."]})
+    replaced = changed(both, {"a": ["Dill four."]}, dropped=["a"])
+    assert sorted(concordance(replaced, "dill").select("source", "right").rows()) == [
+        ("a", " four."),
+        ("b", " three."),
+        ("b", " two."),
+    ]
+    assert changed(replaced, dropped=["a", "b"]).catalogue == []
+
+
+def test_a_source_that_fails_half_way_leaves_nothing(tmp_path):
+    indexer = Indexer(corpus_of(tmp_path), segment_bytes=30)
+    indexer.add("good", documents("Dill is good."))
+    indexer.add("bad", documents(*["Mint is bad, and long."] * 5))
+    indexer.drop("bad")
+    indexer.finish()
+    assert indexer.words == {"good": 3}
+
+
+def test_many_small_loads_do_not_pile_up_segments(tmp_path):
+    corpus = corpus_of(tmp_path)
+    for number in range(20):
+        corpus = changed(corpus, {str(number): [f"Dill {number}."]})
+    assert len(corpus.segments) <= 8
+    assert concordance(corpus, "dill").height == 20
+
+
+def test_text_without_words_is_harmless(tmp_path):
+    corpus = corpus_of(tmp_path, "", "...", "\n\n")
+    assert (corpus.words, corpus.size("sentence"), concordance(corpus, "dill").height) == (0, 0, 0)
+
+
+def test_a_damaged_segment_names_what_to_reload(tmp_path):
+    corpus = corpus_of(tmp_path, "Dill is a herb.")
+    path = tmp_path / corpus.catalogue[0]["name"]
+    path.write_bytes(path.read_bytes()[:-70] + b"x" * 70)
+    with pytest.raises(StoreError, match=r"damaged.*text"):
+        concordance(corpus, "dill")
+    assert Indexer(corpus).damaged_sources() == {"text"}
+
+
+def test_new_number_rules_apply_without_reindexing(tmp_path):
+    corpus = corpus_of(tmp_path, "Two cherubim sang.")
+    language = load_language("en", ['[number]\nirregular = "cherubim:cherub"'])
+    again = Corpus(corpus.folder, corpus.catalogue, language, corpus.executor, 2, corpus.reporter)
+    assert (concordance(corpus, "cherub").height, concordance(again, "cherub").height) == (0, 1)
