@@ -1,6 +1,6 @@
 """Documents for the corpus, as frames of bounded size in which each line of `text` is a paragraph."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 import polars as pl
@@ -27,12 +27,7 @@ DOCUMENT_COLUMNS: Columns = {
     "title": ("title", "título", "headline", "name"),
 }
 
-_WHOLE_FILE: dict[str, Callable[[Input], str]] = {
-    "html": lambda file: html_text(file.text()),
-    "markdown": lambda file: markdown_text(file.text()),
-    "pdf": pdf_text,
-    "docx": docx_text,
-}
+_WHOLE_FILE = {"html": html_text, "markdown": markdown_text, "pdf": pdf_text, "docx": docx_text}
 
 
 def read_documents(file: Input, format: str, notes: list[str]) -> Iterator[pl.DataFrame]:

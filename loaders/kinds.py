@@ -8,8 +8,8 @@ from kg.loaders.documents import DOCUMENT_COLUMNS
 from kg.loaders.grids import Grid, container, is_delimited, read_grids
 from kg.loaders.inputs import EmptyError, Input
 from kg.loaders.ontology import SUFFIXES, sniff
-from kg.loaders.tables import TRIPLE_COLUMNS, find_header, headed
-from kg.loaders.triples import PARTS, holds_triples, three_tab_columns
+from kg.loaders.tables import TRIPLE_COLUMNS, Columns, find_header, headed
+from kg.loaders.triples import holds_triples, three_tab_columns
 
 KINDS = ("ontology", "triples", "corpus", "seeds", "judgments", "wordnet", "patterns")
 
@@ -20,7 +20,7 @@ _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _PROSE_SUFFIXES = ("", ".txt", ".text", ".rst", ".adoc", ".org")
 _HTML = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _PATTERNS = re.compile(r"^[ \t]*\[{1,2} *patterns *[\].]", re.MULTILINE)
-_JUDGED = {**TRIPLE_COLUMNS, "judgment": ("judgment", "judgement")}
+_ANSWER = {"judgment": ("judgment", "judgement")}
 
 
 class OtherKindError(InputError):
@@ -34,7 +34,7 @@ def chosen_kind(file: Input, wanted: str | None, earlier: str | None) -> str:
     if wanted and not file.in_folder:
         # RDF data is triples too, and the ontology reader reads it.
         return "ontology" if wanted == "triples" and sniff(file.head) else wanted
-    told = _kind_of(file)
+    told = kind_of(file)
     # Plain text and odd tables say little about themselves, so the user's word counts.
     said = wanted or earlier
     if (
@@ -61,7 +61,7 @@ def is_expendable(file: Input) -> bool:
     return file.suffix not in (*SUFFIXES, *_TABLE_SUFFIXES, *_BOOK_SUFFIXES)
 
 
-def _kind_of(file: Input) -> str | None:
+def kind_of(file: Input) -> str | None:
     """The kind that the file shows itself to be, or None."""
     prose = file.suffix in (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES)
     if not prose and sniff(file.head):
@@ -69,7 +69,7 @@ def _kind_of(file: Input) -> str | None:
     holder = container(file)
     if holder in ("pdf", "docx") or file.suffix in (".pdf", ".docx"):
         return "corpus"
-    if holder == "binary" or not file.preview.strip():
+    if holder == "binary":
         return None
     if holder == "text" and prose:
         return "corpus"
@@ -81,14 +81,11 @@ def _kind_of(file: Input) -> str | None:
         return "patterns"
     if document_format(file) in ("conllu", "html"):
         return "corpus"
-    if file.suffix in _TABLE_SUFFIXES:
-        return _table_kind(file, read_grids(file, preview=True))
-    if is_delimited(file):
-        grids = read_grids(file, preview=True)
-        if (kind := _table_kind(file, grids)) in ("triples", "judgments"):
+    tabular = file.suffix in _TABLE_SUFFIXES
+    if tabular or is_delimited(file):
+        kind = _table_kind(file, read_grids(file, preview=True))
+        if tabular or kind in ("triples", "judgments"):
             return kind
-        if three_tab_columns(grids[0]):
-            return "triples"
     # Prose is welcome under any name, but a folder also holds code and settings.
     welcome = file.suffix in _PROSE_SUFFIXES or not (
         file.in_folder or file.preview.startswith(("<?xml", "{\\rtf"))
@@ -97,19 +94,24 @@ def _kind_of(file: Input) -> str | None:
 
 
 def _table_kind(file: Input, grids: list[Grid]) -> str | None:
-    if any(_is_review_sheet(grid) for grid in grids):
-        sheet = headed(file, read_grids(file), _JUDGED, ["judgment"])
-        if sheet is not None and sheet.rows["judgment"].count():
+    if any(map(_is_review_sheet, grids)):
+        answers = headed(file, read_grids(file), _ANSWER, ["judgment"])
+        if answers and answers.rows["judgment"].count():
             return "judgments"
     if any(map(holds_triples, grids)):
         return "triples"
-    return "corpus" if any(find_header(grid, DOCUMENT_COLUMNS, ["text"]) for grid in grids) else None
+    if any(find_header(grid, DOCUMENT_COLUMNS, ["text"]) for grid in grids):
+        return "corpus"
+    return "triples" if any(map(three_tab_columns, grids)) else None
 
 
 def _is_review_sheet(grid: Grid) -> bool:
-    """The rows of `kg triples` also have a `judgment` column, but there it is the raters' majority."""
-    listing = find_header(grid, {"axioms": ["axioms"], "stale": ["stale"]}, ["axioms", "stale"])
-    return not listing and find_header(grid, _JUDGED, [*PARTS, "judgment"]) is not None
+    def has(columns: Columns) -> bool:
+        return find_header(grid, columns, columns) is not None
+
+    # The rows of `kg triples` also have a `judgment` column, but there it is the raters' majority.
+    listing = has({"axioms": ["axioms"], "stale": ["stale"]})
+    return not listing and (has({**TRIPLE_COLUMNS, **_ANSWER}) or has({"seed": ["seed"], **_ANSWER}))
 
 
 def document_format(file: Input) -> str:

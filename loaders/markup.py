@@ -3,10 +3,13 @@
 import re
 from collections import Counter
 from io import BytesIO
+from itertools import accumulate
 from typing import Any
 
 from kg.loaders.inputs import Input
 from kg.loaders.paragraphs import mended
+
+MAX_DEPTH = 5000
 
 _NOT_TEXT = "head, script, style, template, noscript, svg, nav, select, iframe, rt, [hidden]"
 _BLOCKS = (
@@ -17,11 +20,20 @@ _BLOCKS = (
 # These stand for the breaks that tags make, while the source's own line breaks turn into spaces.
 _LINE, _PARAGRAPH = "\ue000", "\ue001"
 _FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n(?:---|\.\.\.)\n", re.DOTALL)
+_NESTING = re.compile(r"<(/?)(?:div|span|blockquote|[uod]l|section|article|table)\b", re.IGNORECASE)
 _MARGIN_LINES = 3
 
 
-def html_text(html: str) -> str:
+def html_text(file: Input) -> str:
+    return _rendered(file, file.text())
+
+
+def _rendered(file: Input, html: str) -> str:
     from selectolax.lexbor import LexborHTMLParser
+
+    # The parser's time grows with the square of the depth.
+    if max(accumulate(-1 if closing else 1 for closing in _NESTING.findall(html)), default=0) > MAX_DEPTH:
+        raise file.error(f"its markup is nested more than {MAX_DEPTH:,} levels deep. Save it as plain text.")
 
     tree = LexborHTMLParser(html)
     for node in reversed(tree.css(_NOT_TEXT)):
@@ -40,13 +52,13 @@ def html_text(html: str) -> str:
     return mended(text.replace(_PARAGRAPH, "\n\n").replace(_LINE, "\n"))
 
 
-def markdown_text(markdown: str) -> str:
+def markdown_text(file: Input) -> str:
     from pyromark import Options, html
 
     options = Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH
-    # A newline inside a paragraph is left to `mended`, which also sees the hyphen before it.
-    rendered = html(_FRONT_MATTER.sub("", markdown), options=options)
-    return html_text(re.sub(r"(?<=\w-)\n", _LINE, rendered))
+    rendered = html(_FRONT_MATTER.sub("", file.text()), options=options)
+    # A line break inside a paragraph is a space, but one after a hyphen is for `mended` to judge.
+    return _rendered(file, re.sub(r"(?<=\w-)\n", _LINE, rendered))
 
 
 def docx_text(file: Input) -> str:

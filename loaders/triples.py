@@ -17,7 +17,7 @@ from kg.loaders.tables import (
     tidied,
 )
 from kg.model import MAX_TERM_LENGTH, RELATIONS
-from kg.relations import WORDNET_POINTERS, relation_words, resolve_relation
+from kg.relations import WORDNET_POINTERS, oriented, relation_words, resolve_relation
 
 PARTS = ("subject", "relation", "object")
 
@@ -56,21 +56,12 @@ def read_triples(file: Input) -> Table:
     for name in sorted(WORDNET_POINTERS & set(map(relation_words, rows["relation"].unique()))):
         notes.append(f"{name!r} is read as in WordNet: the object is the subject's {name}")
     rows = oriented(rows)
+    if any(rows[end].str.contains("^<?https?://").any() for end in _ENDS):
+        notes.append("an IRI stands for its concept's label, once the ontology is loaded")
     if own := sorted(set(rows["relation"].unique()) - set(RELATIONS)):
         more = f" and {len(own) - 3:,} more" if len(own) > 3 else ""
         notes.append(f"relations kept by name: {', '.join(own[:3])}{more}")
     return replace(table, rows=rows, notes=notes)
-
-
-def oriented(rows: pl.DataFrame) -> pl.DataFrame:
-    """Replace the aliases in `relation`, and swap `subject` and `object` where one reads object first."""
-    meanings = {name: resolve_relation(name) for name in rows["relation"].drop_nulls().unique()}
-    flipped = pl.col("relation").is_in([name for name, (_, flip) in meanings.items() if flip])
-    return rows.with_columns(
-        subject=pl.when(flipped).then("object").otherwise("subject"),
-        object=pl.when(flipped).then("subject").otherwise("object"),
-        relation=pl.col("relation").replace({name: relation for name, (relation, _) in meanings.items()}),
-    )
 
 
 def refuse_long_terms(table: Table, columns: Sequence[str]) -> None:

@@ -16,7 +16,13 @@ app = typer.Typer()
 
 # With more rows than this, a table has one for each folder, kind and format.
 _MAX_LISTED = 25
-_UNITS = {"ontology": "concept", "corpus": "document", "seeds": "seed", "patterns": "pattern"}
+_UNITS = {
+    "ontology": "concept",
+    "corpus": "document",
+    "seeds": "seed",
+    "patterns": "pattern",
+    "judgments": "judgment",
+}
 
 
 @app.command()
@@ -49,6 +55,7 @@ def load(
       kg load ontology.owl candidates.xlsx documents/
       kg load --as seeds terms.txt
       kg load --lang pt noticias.jsonl.gz
+      kg load --as wordnet --relations
     """
     if not paths and kind != "wordnet":
         ctx.fail("Missing argument 'PATH...'.")

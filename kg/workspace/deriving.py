@@ -58,6 +58,8 @@ def rebuild(change: Change, only: Collection[str] | None = None) -> list[str]:
     seeds = pl.concat([labelled, _terms(graph.read("seeds")["text"], lang)])
     related = graph.read("related")
     if related.height:
+        if graph.read("sources", ["source"], {"kind": ["wordnet"]}).is_empty():
+            related = related.with_columns(relation=pl.lit(None, pl.String))  # only WordNet gives one
         graph.put(
             "related",
             related.join(seeds, left_on="seed_id", right_on="id", how="semi", maintain_order="left"),

@@ -18,7 +18,7 @@ from kg.workspace.validating import Validating
 
 if TYPE_CHECKING:
     from kg.workspace.intake import Intake, Outcome
-    from kg.workspace.sources import Catalogue
+    from kg.workspace.sources import Catalogue, Source
 
 _REPORT = {
     **dict.fromkeys(("source", "kind", "format", "result"), pl.String),
@@ -42,35 +42,28 @@ class Loading(Judging, Thesaurus, Validating):
         `result` is `loaded`, `unchanged`, `skipped` or `removed`, and `items` counts concepts, rows, seeds
         or documents. For the kind `wordnet` the path is optional, and `relations` also brings its triples.
         """
-        from kg.loaders.kinds import KINDS
-        from kg.workspace.intake import Intake
-        from kg.workspace.sources import Catalogue
+        from kg.loaders.inputs import Input
+        from kg.loaders.kinds import KINDS, kind_of
+        from kg.workspace.intake import Outcome
+        from kg.workspace.sources import Source
 
         kind = kind and require_choice("kind", kind.lower(), KINDS)
         found = [_existing(path) for path in paths]
-        if relations and kind != "wordnet":
+        if kind == "wordnet":
+            return _report([Outcome(self._wordnet_source(found, lang, relations))])
+        if relations:
             raise InputError("--relations goes with --as wordnet.")
         if not found:
             raise InputError("Name a file or folder to load.")
-        with self._writing() as change:
-            catalogue = Catalogue(change)
-            self._set_language(change, lang, settled=bool(catalogue.sources))
-            intake = Intake(catalogue, self.path)
-            intake.take(found, kind)
-            intake.drop_missing()
-            with self.reporter.task("Reading", None):
-                intake.read_records()
-                unnamed = catalogue.save()
-            self._index(change, catalogue, intake)
-            self._warn_of(intake.outcomes)
-            if all(outcome.result == "skipped" for outcome in intake.outcomes):
-                raise InputError(f"Nothing in {', '.join(map(str, found))} can be loaded.")
-        if unnamed:
-            self.reporter.warn(
-                f"{len(unnamed):,} concepts have no name in the language {self.lang!r}, so they give no triples "
-                f"and are never searched for: {', '.join(unnamed[:3])}{' and more' * (len(unnamed) > 3)}."
-            )
-        return _report(intake.outcomes)
+        if lang is None and all(p.is_file() and (kind or kind_of(Input(p))) == "judgments" for p in found):
+            # The log of judgments has its own lock, so sheets need not wait for a running job.
+            outcomes = [Outcome(Source(path.name, str(path), "judgments")) for path in found]
+            _check_sheets(outcomes)
+        else:
+            outcomes = self._load_sources(found, kind, lang)
+        for sheet in _sheets(outcomes):
+            sheet.items = self._load_judgments(Path(str(sheet.path)))
+        return _report(outcomes)
 
     def unload(self, *sources: str | os.PathLike[str]) -> pl.DataFrame:
         """Remove what sources brought, and return their rows. Give a source's name, its file or its folder.
@@ -113,12 +106,48 @@ class Loading(Judging, Thesaurus, Validating):
             words=pl.lit(corpus["words"].sum()),
         )
 
-    def _set_language(self, change: Change, lang: str | None, settled: bool) -> None:
+    def _load_sources(self, paths: list[Path], kind: str | None, lang: str | None) -> "list[Outcome]":
+        from kg.workspace.intake import Intake
+        from kg.workspace.sources import Catalogue
+
+        with self._writing() as change:
+            self._set_language(change, lang)
+            catalogue = Catalogue(change)
+            intake = Intake(catalogue, self.path)
+            with self.reporter.task("Reading", None):
+                intake.take(paths, kind)
+                intake.drop_missing()
+                intake.read_records()
+                _check_sheets(intake.outcomes)
+                unnamed = catalogue.save()
+            self._index(change, catalogue, intake)
+            self._warn_of(intake.outcomes)
+            if all(outcome.result == "skipped" for outcome in intake.outcomes):
+                raise InputError(f"Nothing in {', '.join(map(str, paths))} can be loaded.")
+        if unnamed:
+            self.reporter.warn(
+                f"Concepts with no name in the language {self.lang!r} give no triples and are never searched "
+                f"for: {', '.join(unnamed[:3])}{f' and {len(unnamed) - 3:,} more' * (len(unnamed) > 3)}."
+            )
+        return intake.outcomes
+
+    def _wordnet_source(self, folders: list[Path], lang: str | None, relations: bool) -> "Source":
+        from kg.workspace.sources import Catalogue
+
+        if len(folders) > 1:
+            raise InputError("--as wordnet takes one folder, or none.")
+        with self._writing() as change:
+            self._set_language(change, lang)
+            self._load_wordnet(change, folders[0] if folders else None, relations)
+            return Catalogue(change).sources["wordnet"]
+
+    def _set_language(self, change: Change, lang: str | None) -> None:
         current = change.graph.meta.setdefault("lang", "en")
         if lang is None:
             return
         if not (tag := re.fullmatch(r"([a-z]{2,3})(?:[-_][a-z\d]+)*", lang.strip().lower())):
             raise InputError(f"{lang!r} is no language code. Give one such as en or pt.")
+        settled = change.graph.read("sources").height + change.local.read("corpus_sources").height
         if settled and tag[1] != current:
             raise InputError(
                 f"This workspace's language is {current!r}, and it can have only one. "
@@ -158,6 +187,19 @@ def _existing(path: str | os.PathLike[str]) -> Path:
     if not os.fspath(path) or not found.exists():
         raise NotFoundError(f"There is no file or folder {os.fspath(path)!r}.")
     return found
+
+
+def _sheets(outcomes: "list[Outcome]") -> "list[Source]":
+    return [outcome.source for outcome in outcomes if outcome.source.kind == "judgments"]
+
+
+def _check_sheets(outcomes: "list[Outcome]") -> None:
+    """Judgments are recorded after the commit, which a bad sheet must prevent."""
+    from kg.loaders.inputs import Input
+    from kg.loaders.judgments import read_judgments
+
+    for sheet in _sheets(outcomes):
+        read_judgments(Input(Path(str(sheet.path))))
 
 
 def _report(outcomes: "list[Outcome]") -> pl.DataFrame:

@@ -19,6 +19,7 @@ _RECORDS = {
     "ontology": ("statements", "originals"),
     "seeds": ("seeds",),
     "patterns": ("patterns",),
+    "wordnet": ("senses", "assertions"),
     "corpus": (),
 }
 

@@ -107,7 +107,10 @@ def test_every_format_gives_the_running_text(read, name):
         ("personal infor-\nmation", "personal information"),
         ("personal infor\xad\nma\xadtion", "personal information"),
         ("a by-\nproduct, or by-product", "a by-product, or by-product"),
-        ("the data set is a data-\ndriven one, driven well", "the data set is a data-driven one, driven well"),
+        (
+            "the data set is a data-\ndriven one, driven well",
+            "the data set is a data-driven one, driven well",
+        ),
         ("a car or a pet on a car-\npet, that carpet", "a car or a pet on a carpet, that carpet"),
         ("non-\nEU, COVID-\n19, pre-\nand post-war", "non-EU, COVID-19, pre- and post-war"),
     ],
@@ -135,7 +138,9 @@ def test_the_quick_test_misses_no_text_that_needs_mending(words):
     assert lines(mended_column(pl.Series([text]))[0]) == lines(mended(text))
 
 
-@pytest.mark.parametrize("prose", ["Smoking causes cancer.", "Rakes, hoes, spades\nPots, trays, lids", "[1] Notes"])
+@pytest.mark.parametrize(
+    "prose", ["Smoking causes cancer.", "Rakes, hoes, spades\nPots, trays, lids", "[1] Notes"]
+)
 def test_prose_is_not_taken_for_a_table(read, prose):
     assert read("notes.txt", prose)["text"].to_list() == [prose]
 
@@ -146,7 +151,11 @@ def test_html_blocks_and_cells_are_paragraphs(read):
 
 
 def test_a_pdf_sentence_runs_on_past_page_numbers_and_running_heads(read):
-    bodies = [["We keep all of your personal infor-", "mation, and also your own email"], ["address."], ["End."]]
+    bodies = [
+        ["We keep all of your personal infor-", "mation, and also your own email"],
+        ["address."],
+        ["End."],
+    ]
     pages = [["Acme policy", *body, f"Page {number}"] for number, body in enumerate(bodies, 1)]
     text = read("policy.pdf", pdf(*pages))["text"][0]
     assert text == "We keep all of your personal information, and also your own email address.\nEnd."
