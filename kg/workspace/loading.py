@@ -58,11 +58,12 @@ class Loading(Judging, Thesaurus, Validating):
         if lang is None and all(p.is_file() and (kind or kind_of(Input(p))) == "judgments" for p in found):
             # The log of judgments has its own lock, so sheets need not wait for a running job.
             outcomes = [Outcome(Source(path.name, str(path), "judgments")) for path in found]
-            _check_sheets(outcomes)
+            for path in found:
+                _check_sheet(path)
         else:
             outcomes = self._load_sources(found, kind, lang)
-        for sheet in _sheets(outcomes):
-            sheet.items = self._load_judgments(Path(str(sheet.path)))
+        for path, sheet in _sheets(outcomes).items():
+            sheet.items = self._load_judgments(path)
         return _report(outcomes)
 
     def unload(self, *sources: str | os.PathLike[str]) -> pl.DataFrame:
@@ -118,7 +119,8 @@ class Loading(Judging, Thesaurus, Validating):
                 intake.take(paths, kind)
                 intake.drop_missing()
                 intake.read_records()
-                _check_sheets(intake.outcomes)
+                for path in _sheets(intake.outcomes):
+                    _check_sheet(path)
                 unnamed = catalogue.save()
             self._index(change, catalogue, intake)
             self._warn_of(intake.outcomes)
@@ -189,17 +191,16 @@ def _existing(path: str | os.PathLike[str]) -> Path:
     return found
 
 
-def _sheets(outcomes: "list[Outcome]") -> "list[Source]":
-    return [outcome.source for outcome in outcomes if outcome.source.kind == "judgments"]
+def _sheets(outcomes: "list[Outcome]") -> "dict[Path, Source]":
+    return {Path(str(o.source.path)): o.source for o in outcomes if o.source.kind == "judgments"}
 
 
-def _check_sheets(outcomes: "list[Outcome]") -> None:
+def _check_sheet(path: Path) -> None:
     """Judgments are recorded after the commit, which a bad sheet must prevent."""
     from kg.loaders.inputs import Input
     from kg.loaders.judgments import read_judgments
 
-    for sheet in _sheets(outcomes):
-        read_judgments(Input(Path(str(sheet.path))))
+    read_judgments(Input(path))
 
 
 def _report(outcomes: "list[Outcome]") -> pl.DataFrame:
