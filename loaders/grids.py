@@ -4,19 +4,25 @@ import csv
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from io import StringIO
 from itertools import islice
 from typing import Any
 
 import polars as pl
 
+from kg.errors import InputError
 from kg.loaders.inputs import MAX_LINE, Input
 
 PREVIEW_ROWS = 200
 MAX_COLUMNS = 1000
+MAX_CELLS = 50_000_000
 SEPARATORS = {"\t": "tsv", ",": "csv", ";": "csv", "|": "csv"}
 
+_ZIP = b"PK\x03\x04"
+_FILLED_CELL = r'<(?:\w+:)?c r="[A-Z]+\d+"[^>/]*>'
 _EXCEL_97 = b"\xd0\xcf\x11\xe0"
 
 
@@ -37,12 +43,12 @@ def place(format: str, sheet: str | None, line: int) -> str:
 
 
 def container(file: Input) -> str:
-    """What holds the file's content: `pdf`, `docx`, `excel`, `parquet`, `json`, `jsonl`, `text` or `binary`."""
+    """What holds the content: `pdf`, `docx`, `excel`, `parquet`, `json`, `jsonl`, `text` or `binary`."""
     if file.head.startswith(b"PAR1") and b"\0" in file.head:
         return "parquet"
     if file.head.lstrip().startswith(b"%PDF-"):
         return "pdf"
-    if file.head.startswith(b"PK\x03\x04"):
+    if file.head.startswith(_ZIP):
         parts = file.archive().namelist()
         if any(part.startswith("word/document") for part in parts):
             return "docx"
@@ -83,9 +89,7 @@ def read_grids(file: Input, preview: bool = False) -> list[Grid]:
         case "json":
             return [_records(enumerate(_json_records(file), 1), "json")]
         case "jsonl":
-            few = preview and "\n" in file.preview.strip()
-            records = json_lines(file, [file.preview.encode()] if few else file.blocks())
-            return [_records(islice(records, 1 if preview and not few else rows), "jsonl")]
+            return [_records(_first_records(file) if preview else json_lines(file, file.blocks()), "jsonl")]
     raise file.error("this is not a table. Save it as CSV, TSV, Excel, JSON, JSON Lines or Parquet.")
 
 
@@ -162,6 +166,9 @@ def _spread(rows: pl.DataFrame) -> pl.DataFrame:
 def _sheets(file: Input, rows: int | None) -> list[Grid]:
     import fastexcel
 
+    if file.head.startswith(_ZIP):
+        _refuse_stray_cells(file)
+
     try:
         book = fastexcel.read_excel(file.content())
         sheets = [
@@ -174,6 +181,21 @@ def _sheets(file: Input, rows: int | None) -> list[Grid]:
         raise file.error(
             f"the workbook cannot be read ({str(error).splitlines()[0]}). Save it again."
         ) from None
+
+
+def _refuse_stray_cells(file: Input) -> None:
+    """The reader takes memory for every cell up to the furthest value, however few are filled."""
+    for sheet in file.members(r"xl/worksheets/[^/]+\.xml"):
+        cells = (
+            pl.Series([sheet.decode(errors="replace")]).str.extract_all(_FILLED_CELL).explode().drop_nulls()
+        )
+        letters = max(cells.str.extract("([A-Z]+)").unique(), key=lambda name: (len(name), name), default="")
+        rows = max(cells.tail(1).str.extract(r"[A-Z](\d+)"), default="0")
+        if (
+            reduce(lambda number, letter: 26 * number + ord(letter) - 64, letters, 0) * float(rows)
+            > MAX_CELLS
+        ):
+            raise file.error(f"a sheet reaches to column {letters} and row {rows}. Delete the stray cells.")
 
 
 def _parquet(file: Input, rows: int | None) -> Grid:
@@ -203,6 +225,16 @@ def json_lines(file: Input, blocks: Iterable[bytes], first: int = 1) -> Iterator
     """Each record with its line, which is counted from `first`."""
     lines = (line for block in blocks for line in file.decode(block).removesuffix("\n").split("\n"))
     return ((at, _parsed(file, line, at)) for at, line in enumerate(lines, first) if line.strip())
+
+
+def _first_records(file: Input) -> list[tuple[int, Any]]:
+    """The records up to any fault, which is for the reader of their kind to report."""
+    whole = "\n" in file.preview.strip()
+    records = json_lines(file, [file.preview.encode()] if whole else islice(file.blocks(), 1))
+    first = list(islice(records, 1))
+    with suppress(InputError):
+        first.extend(islice(records, PREVIEW_ROWS))
+    return first
 
 
 def _json_records(file: Input) -> Sequence[Any]:

@@ -5,6 +5,7 @@ import codecs
 import gzip
 import lzma
 import os
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -28,7 +29,7 @@ MB = 1 << 20
 HEAD = 1 << 16
 BLOCK = 8 * MB
 MAX_LINE = 64 * MB
-MAX_WHOLE = 2048 * MB
+MAX_WHOLE = 512 * MB
 # Text shrinks to a quarter, and generated RDF to a hundredth. Small files may do as they like.
 MAX_INFLATION, FREE_INFLATION = 300, 64 * MB
 
@@ -55,6 +56,11 @@ def decoded(content: bytes, guesses: set[str] | None = None) -> str:
     return (result.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def storable(path: str | Path) -> str:
+    """A path as text that UTF-8 can hold, which a name from an old archive may not be."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
 class Input:
     """One file, seen through its compression."""
 
@@ -63,7 +69,7 @@ class Input:
         self.in_folder = in_folder
         plain = path.with_suffix("") if path.suffix.lower() in _PACKED_SUFFIXES else path
         self.suffix = plain.suffix.lower()
-        self.title = plain.stem
+        self.title = storable(plain.stem)
         self.guessed_encodings: set[str] = set()
         self.on_progress: Callable[[float], None] = lambda size: None
 
@@ -112,13 +118,13 @@ class Input:
         text = self.decode(self.head if self.head.startswith(_UTF16_MARKS) else self.head.rstrip(_NOT_ASCII))
         return text.rpartition("\n")[0] or text
 
-    def content(self) -> bytes:
+    def content(self, limit: int = MAX_WHOLE) -> bytes:
         """All of a file that cannot be read in parts."""
-        return self._joined(self._chunks())
+        return self._joined(self._chunks(), limit)
 
     def text(self) -> str:
         """All of a file that is made of lines."""
-        return self.decode(self._joined(self.blocks()))
+        return self.decode(self._joined(self.blocks(), MAX_WHOLE))
 
     def archive(self) -> ZipFile:
         """A Word or Excel file's parts."""
@@ -129,8 +135,16 @@ class Input:
             raise self.error("the file is damaged or cut short. Save it again.") from None
         size = sum(member.file_size for member in archive.infolist())
         self._limit_inflation(size, len(content))
-        self._limit_size(size)
+        self._limit_size(size, 4 * MAX_WHOLE)
         return archive
+
+    def members(self, names: str) -> list[bytes]:
+        """The parts of `archive` whose names match a pattern."""
+        archive = self.archive()
+        try:
+            return [archive.read(name) for name in sorted(archive.namelist()) if re.fullmatch(names, name)]
+        except (BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+            raise self.error(f"the file is damaged ({error}). Save it again.") from None
 
     def blocks(self) -> Iterator[bytes]:
         """Runs of whole lines of about 8 MB, each of which can be decoded alone."""
@@ -159,17 +173,17 @@ class Input:
                 done = position
                 yield chunk
 
-    def _joined(self, parts: Iterator[bytes]) -> bytes:
-        self._limit_size(self.size)
+    def _joined(self, parts: Iterator[bytes], limit: int) -> bytes:
+        self._limit_size(self.size, limit)
         whole = BytesIO()
         for part in parts:
             whole.write(part)
-            self._limit_size(whole.tell())
+            self._limit_size(whole.tell(), limit)
         return whole.getvalue()
 
-    def _limit_size(self, size: int) -> None:
-        if size > MAX_WHOLE:
-            raise self.error(f"a file of this kind may hold {MAX_WHOLE // MB:,} MB at most. Split it.")
+    def _limit_size(self, size: int, limit: int) -> None:
+        if size > limit:
+            raise self.error(f"a file of this kind may hold {limit // MB:,} MB at most. Split it.")
 
     def _limit_inflation(self, size: int, packed: int) -> None:
         if size > max(FREE_INFLATION, MAX_INFLATION * packed):
@@ -201,7 +215,7 @@ def _unpacked(file: IO[bytes], size: int) -> Iterator[bytes]:
     elif magic.startswith(b"BZh") and magic.endswith(b"1AY&SY"):
         stream = bz2.BZ2File(file)
     elif magic.startswith(b"\xfd7zXZ"):
-        stream = lzma.LZMAFile(file)
+        stream = lzma.LZMAFile(file)  # noqa: SIM115 (the caller closes `file`)
     while chunk := stream.read(size):
         yield chunk
 

@@ -64,26 +64,21 @@ def markdown_text(file: Input) -> str:
 def docx_text(file: Input) -> str:
     """Paragraphs, table cells and notes, with tracked changes accepted."""
     from xml.etree.ElementTree import ParseError, iterparse
-    from zipfile import BadZipFile
-    from zlib import error as ZlibError
 
     marks = {"p": "\n\n", "br": "\n", "cr": "\n", "tab": " ", "noBreakHyphen": "-"}
-    archive, pieces = file.archive(), []
+    pieces, hidden = [], 0
     try:
-        for part in sorted(archive.namelist()):
-            if not re.fullmatch(r"word/(document\d*|footnotes|endnotes)\.xml", part):
-                continue
-            hidden = 0
-            for event, element in iterparse(BytesIO(archive.read(part)), ("start", "end")):
+        for part in file.members(r"word/(document\d*|footnotes|endnotes)\.xml"):
+            for event, element in iterparse(BytesIO(part), ("start", "end")):
                 tag = element.tag.rpartition("}")[2]
                 # Both hold a second copy of text that is elsewhere in the document.
                 if tag in ("Fallback", "moveFrom"):
                     hidden += 1 if event == "start" else -1
                 elif event == "end" and not hidden:
-                    pieces.append(element.text or "" if tag == "t" else marks.get(tag, ""))
+                    pieces.append((element.text or "") if tag == "t" else marks.get(tag, ""))
                     element.clear()
-    except (ParseError, BadZipFile, ZlibError, EOFError, RuntimeError) as error:
-        raise file.error(f"the Word file is damaged ({error}). Save it again.") from None
+    except ParseError as error:
+        raise file.error(f"the file is damaged ({error}). Save it again.") from None
     return mended("".join(pieces))
 
 

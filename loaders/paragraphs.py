@@ -8,13 +8,15 @@ from operator import or_
 import polars as pl
 
 # No sentence ends in one of these, so the next line goes on with it, even from a capital.
-_OPEN_WORDS = frozenset(
-    "a an the and or of as to in on for by with from at than that is are was were its their other including "
-    "o os um uma e ou de do da dos das em na nas nos por para com como que".split()
+_OPEN = (
+    "a|an|the|and|or|of|as|to|in|on|for|by|with|from|at|than|that|is|are|was|were|its|their|other|including|"
+    "o|os|um|uma|e|ou|de|do|da|dos|das|em|na|nas|nos|por|para|com|como|que"
 )
+_OPEN_WORDS = frozenset(_OPEN.split("|"))
 _COMPOUND_STARTS = frozenset({"self", "non", "well", "third", "cross", "anti", "opt", "e", "so", "long"})
 _LIST_ITEM = re.compile(r"[-*•●▪◦‣·–—\uf0b7]\s|\(?(?:\d{1,3}|[a-z]|[ivx]{1,4})\)\s|(?:\d{1,3}|[a-z])\.\s")
 _SENTENCE_END = re.compile(r"""[.!?…]["”’')\]]*$""")
+_SENTENCE_BREAK = re.compile(r"[.!?](?:\s|$)")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _HYPHENS = "-\u2010\xad"
 _WIDEST_WRAP = 140
@@ -23,7 +25,7 @@ _WIDEST_WRAP = 140
 # skips from line break to line break; joined, they would look at every byte.
 _SUSPECTS = (
     r"""[^\n.!?] *\n[ \t]*[(“"'‘]*\p{Ll}""",
-    rf"(?:[,\-\u2010]|e\.g\.|i\.e\.| (?:{'|'.join(sorted(_OPEN_WORDS))})) *\n[^\n]",
+    rf"(?:[,\-\u2010]|e\.g\.|i\.e\.| (?:{_OPEN})) *\n[^\n]",
     r"\r|\x0c|\xad",
 )
 
@@ -39,6 +41,8 @@ def mended_column(texts: pl.Series) -> pl.Series:
 def mended(text: str, wrapped: bool = False) -> str:
     """Join the lines that belong together. `wrapped` says that the text is known to be set to a width."""
     lines = [line.strip() for line in text.splitlines()]
+    if not wrapped and _is_list(text, lines):
+        return "\n".join(filter(None, lines)).replace("\xad", "")
     width = _wrap_width(lines, wrapped)
     spelling = _Spelling(text)
     parts: list[str] = []
@@ -53,6 +57,15 @@ def mended(text: str, wrapped: bool = False) -> str:
             parts.append("\n")
         parts.append(line)
     return "".join(parts).replace("\xad", "")
+
+
+def _is_list(text: str, lines: list[str]) -> bool:
+    """Whether lines are all that marks off items, as in a word list or in text stripped of punctuation."""
+    if len(lines) < 6 or _SENTENCE_BREAK.search(text):
+        return False
+    width, pairs = max(map(len, lines)), [(a, b) for a, b in pairwise(lines) if a and b]
+    full = sum(len(a) + 1 + len(b.partition(" ")[0]) > width for a, b in pairs)
+    return len(pairs) >= 5 and (not 30 <= width <= _WIDEST_WRAP or full < 0.9 * len(pairs))
 
 
 def _wrap_width(lines: list[str], wrapped: bool) -> int | None:

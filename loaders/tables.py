@@ -9,7 +9,6 @@ from pathlib import Path
 
 import polars as pl
 
-
 from kg.loaders.grids import Grid, place, read_grids
 from kg.loaders.inputs import Input
 

@@ -34,7 +34,8 @@ def load(
         typer.Option(
             "--as",
             metavar="KIND",
-            help="ontology, triples, corpus, seeds, patterns, judgments or wordnet; else told from the content.",
+            help="ontology, triples, corpus, seeds, patterns, judgments or wordnet. "
+            "By default it is told from the content.",
         ),
     ] = None,
     lang: Annotated[

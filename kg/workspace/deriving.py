@@ -112,7 +112,7 @@ def _merged(
     )
     sourced = pl.col("sources").list.len().fill_null(0) > 0
     if only is not None:
-        # Just the edges that these sources had or now have are derived again, with the others' claims on them.
+        # Only the edges that these sources had or now have are derived again, with others' claims on them.
         near = pl.all_horizontal(pl.col(part).is_in(claims[part].implode()) for part in _KEY)
         affected = sourced & (near | pl.col("sources").list.eval(pl.element().is_in(list(only))).list.any())
         others = (

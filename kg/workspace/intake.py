@@ -1,5 +1,6 @@
 """One `kg load`: from paths to sources, with a report on each file."""
 
+import tomllib
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,12 +13,14 @@ from kg.corpus.indexer import Indexer
 from kg.corpus.language import check_language_file
 from kg.errors import InputError
 from kg.loaders.documents import read_documents
-from kg.loaders.inputs import EmptyError, Input, files_in
+from kg.loaders.inputs import MB, EmptyError, Input, files_in, storable
 from kg.loaders.kinds import OtherKindError, chosen_kind, document_format, is_expendable
 from kg.loaders.ontology import SUFFIXES, read_ontology, sniff
 from kg.loaders.seeds import read_seeds
 from kg.loaders.triples import read_triples
 from kg.workspace.sources import Catalogue, Source
+
+MAX_ONTOLOGY = 2048 * MB
 
 
 @dataclass
@@ -31,9 +34,9 @@ class Outcome:
 
 
 class Intake:
-    def __init__(self, catalogue: Catalogue, workspace: Path) -> None:
+    def __init__(self, catalogue: Catalogue, workspace: Path, lang: str) -> None:
         self.outcomes: list[Outcome] = []
-        self._catalogue, self._workspace = catalogue, workspace
+        self._catalogue, self._workspace, self._lang = catalogue, workspace, lang
         self._queues: dict[str, deque[tuple[Input, Outcome]]] = {}
         self._seen: set[Path] = set()
         self._folders: list[Path] = []
@@ -105,14 +108,14 @@ class Intake:
         self._seen.add(real)
         earlier = self._catalogue.at(real)
         name = earlier.source if earlier else self._catalogue.name_for(file, depth)
-        outcome = Outcome(Source(name, str(real), None))
+        outcome = Outcome(Source(name, storable(real), None))
         self.outcomes.append(outcome)
         earlier = self._catalogue.sources.get(name)
         expendable = earlier.kind == "corpus" if earlier else is_expendable(file)
         with self._skipping(file, outcome, InputError if expendable else EmptyError):
             digest = file.digest
             if earlier and earlier.digest == digest and wanted in (None, earlier.kind):
-                earlier.path = str(real)
+                earlier.path = storable(real)
                 outcome.source, outcome.result = earlier, "unchanged"
             else:
                 outcome.source.digest = digest
@@ -141,11 +144,16 @@ class Intake:
     def _patterns(self, file: Input, outcome: Outcome) -> dict[str, pl.DataFrame]:
         content = file.text()
         outcome.source.format, outcome.source.items = "toml", check_language_file(content, str(file.path))
+        meant = tomllib.loads(content).get("language", self._lang)
+        if meant.lower().partition("-")[0] != self._lang:
+            outcome.warnings.append(
+                f"it is for {meant!r}, so it has no effect in this {self._lang!r} workspace"
+            )
         return {"patterns": pl.DataFrame({"content": [content]})}
 
     def _ontology(self, file: Input, outcome: Outcome) -> dict[str, pl.DataFrame]:
         syntax = sniff(file.head) or SUFFIXES.get(file.suffix, "turtle")
-        ontology = read_ontology(file.path, file.content(), syntax)
+        ontology = read_ontology(file.path, file.content(MAX_ONTOLOGY), syntax)
         outcome.source.format, outcome.source.items = ontology.format, ontology.concepts
         outcome.warnings += ontology.warnings
         for path in ontology.imports:

@@ -10,7 +10,7 @@ import polars as pl
 from kg.corpus.language import shipped_languages
 from kg.errors import InputError, NotFoundError, require_choice
 from kg.judgments import judged_triples
-from kg.model import STATUSES
+from kg.model import STATUSES, Schema
 from kg.workspace.base import Change
 from kg.workspace.judging import Judging
 from kg.workspace.thesaurus import Thesaurus
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from kg.workspace.intake import Intake, Outcome
     from kg.workspace.sources import Catalogue, Source
 
-_REPORT = {
-    **dict.fromkeys(("source", "kind", "format", "result"), pl.String),
-    **dict.fromkeys(("items", "words"), pl.Int64),
+_REPORT: Schema = {
+    **dict.fromkeys(("source", "kind", "format", "result"), pl.String()),
+    **dict.fromkeys(("items", "words"), pl.Int64()),
     **dict.fromkeys(("notes", "warnings"), pl.List(pl.String)),
 }
 _MAX_WARNINGS = 20
@@ -114,7 +114,7 @@ class Loading(Judging, Thesaurus, Validating):
         with self._writing() as change:
             self._set_language(change, lang)
             catalogue = Catalogue(change)
-            intake = Intake(catalogue, self.path)
+            intake = Intake(catalogue, self.path, change.graph.meta["lang"])
             with self.reporter.task("Reading", None):
                 intake.take(paths, kind)
                 intake.drop_missing()

@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from kg.errors import NotFoundError
-from kg.loaders.inputs import Input
+from kg.loaders.inputs import Input, storable
 from kg.model import TABLES
 from kg.workspace.base import Change
 from kg.workspace.deriving import rebuild, replace_rows
@@ -22,6 +22,7 @@ _RECORDS = {
     "wordnet": ("senses", "assertions"),
     "corpus": (),
 }
+_RESERVED = ("wordnet", "extracted")  # the names of sources that have no file
 
 
 @dataclass
@@ -49,12 +50,12 @@ class Catalogue:
         rows = [*change.graph.read("sources").to_dicts(), *change.local.read("corpus_sources").to_dicts()]
         self.sources = {row["source"]: Source(**row) for row in rows}
         self._by_path = {source.path: source for source in self.sources.values()}
-        self._names = set(self.sources)
+        self._names = {*self.sources, *_RESERVED}
         self._touched: dict[str, set[str]] = defaultdict(set)
         self._records: dict[str, list[pl.DataFrame]] = defaultdict(list)
 
     def at(self, path: Path) -> Source | None:
-        return self._by_path.get(str(path.resolve()))
+        return self._by_path.get(storable(path.resolve()))
 
     def under(self, folder: Path) -> list[Source]:
         real = folder.resolve()
@@ -65,7 +66,7 @@ class Catalogue:
 
         A file that has only moved keeps its name, and so is not loaded twice.
         """
-        parts = Path(os.path.abspath(file.path)).parts
+        parts = Path(storable(os.path.abspath(file.path))).parts
         tails = [Path(*parts[-length:]).as_posix() for length in range(depth, len(parts) + 1)]
         for name in [*tails, f"{tails[-1]} ({len(self._names)})"]:
             holder = self.sources.get(name)

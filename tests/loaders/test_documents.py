@@ -75,7 +75,7 @@ SAME = {
     "unicode.txt": SENTENCE.encode("utf-16"),
     "notes.log": SENTENCE,
     "packed.txt.gz": gzip.compress(SENTENCE.encode()),
-    "page.md": "---\ntitle: x\n---\nA *café*\nis a [shop](https://example.org/a_(b)).<!-- no --> ![no](x.png)",
+    "page.md": "---\ntitle: x\n---\nA *café*\nis a [shop](a_(b).html).<!-- no --> ![no](x.png)",
     "page.html": "<title>no</title><nav>no</nav><p>A caf&eacute;\n is a <b>sh</b>op.<script>no</script>",
     "page.php": f"<!DOCTYPE html><body>{SENTENCE}",
     "lines.jsonl": json.dumps({"id": 1, "text": "A café\nis a shop."}),
@@ -85,7 +85,8 @@ SAME = {
     "one.json": json.dumps({"text": SENTENCE, "links": [{"to": 1}]}),
     "rows.csv": f"id,text\n1,{SENTENCE}\n",
     "word.docx": docx(
-        "<w:p><w:r><w:t>A ca</w:t></w:r><w:ins><w:t>fé is</w:t></w:ins><w:del><w:delText>no</w:delText></w:del>"
+        "<w:p><w:r><w:t>A ca</w:t></w:r><w:ins><w:t>fé is</w:t></w:ins>"
+        "<w:del><w:delText>no</w:delText></w:del>"
         "<w:moveFrom><w:t>no</w:t></w:moveFrom><w:br/><w:t>a shop.</w:t></w:p>"
     ),
 }
@@ -117,6 +118,13 @@ def test_every_format_gives_the_running_text(read, name):
 )
 def test_lines_are_joined_only_where_a_sentence_goes_on(text, paragraphs):
     assert mended(text) == paragraphs
+
+
+def test_text_with_no_punctuation_keeps_its_lines_unless_it_was_wrapped():
+    words = "rake\nhoe\nspade\nwatering can\nfork\ntrowel"
+    sentences = "\n".join("the heap needs air " * length + "now" for length in (1, 4, 2, 5, 3, 1))
+    assert (mended(words), mended(sentences)) == (words, sentences)
+    assert mended(textwrap.fill(sentences, 40)) == sentences.replace("\n", " ")
 
 
 @pytest.mark.parametrize("width", range(40, 100, 7))

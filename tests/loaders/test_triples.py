@@ -127,6 +127,7 @@ def test_a_table_gives_the_same_triples_however_it_was_saved(saved, name):
         ('[["' + '",[' * 100_000, "JSON"),
         (workbook(a=[PARTS, *ROWS], b=[[], PARTS, ["x", "is_a"]]), "sheet 'b', row 3: the row has no object"),
         (workbook(a=ROWS)[:-50], "damaged"),
+        (workbook(a=[*ROWS, *[[]] * 9000, [None] * 16000 + ["x"]]), "column WQK and row 9004"),
         (parquet(FRAME)[:-20], "cannot be read"),
         (gzip.compress(CSV.encode())[:-12], "damaged"),
         (zstd.compress(CSV.encode())[:-5], "damaged"),

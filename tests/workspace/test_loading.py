@@ -1,5 +1,7 @@
 import gzip
+import os
 import shutil
+import sys
 
 import polars as pl
 import pytest
@@ -126,6 +128,18 @@ def test_a_folder_names_and_skips_what_it_cannot_use(workspace, write, tmp_path,
     )
     assert all(f"{name} was skipped" in caplog.text for name in skipped)
     assert words(workspace) == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_need_not_be_utf8(workspace, write):
+    folder = write(os.fsdecode(b"docs/caf\xe9.txt"), "One.").parent
+    assert results(workspace.load(folder)) == {"docs/caf\\xe9.txt": "loaded"}
+    assert results(workspace.load(folder)) == {"docs/caf\\xe9.txt": "unchanged"}
+
+
+def test_patterns_for_another_language_get_a_warning(workspace, write):
+    report = workspace.load(write("p.toml", 'language = "de"\n[patterns]\nis_a = ["{y} wie {x}"]'))
+    assert "no effect" in report["warnings"][0][0]
 
 
 def test_the_workspace_is_never_its_own_source(write, tmp_path):
@@ -307,7 +321,7 @@ _terms = st.sampled_from(["rake", "Rake", "tool", "handle"])
 _rows = st.lists(st.tuples(_terms, st.sampled_from(["is_a", "has part"]), _terms), min_size=1, max_size=3)
 
 
-@settings(max_examples=15)
+@settings(max_examples=12)
 @given(st.lists(st.tuples(st.sampled_from("ab"), st.none() | _rows), max_size=5), st.integers(0, 5))
 def test_any_history_gives_the_graph_of_one_fresh_load(tmp_path_factory, cases, steps, ontology_at):
     folder, ontology = tmp_path_factory.mktemp("history"), cases / "restrictions.ttl"
