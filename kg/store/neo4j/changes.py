@@ -1,12 +1,14 @@
 """The statements that turn what the server holds into what it should hold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Any
 
 import polars as pl
 
 from kg.store.neo4j.layout import TRIPLES, Layout
+from kg.store.neo4j.server import Run
 
 
 class Phase(IntEnum):
@@ -22,8 +24,15 @@ class Phase(IntEnum):
 @dataclass(frozen=True)
 class Step:
     phase: Phase
-    query: str  # takes `$rows`, a list of lists
+    query: str
     rows: pl.DataFrame
+    shared: dict[str, Any] = field(default_factory=dict)
+    # For each row, the keys `a` and `b` of the only nodes that writing it locks. There are none for adding
+    # or deleting an edge, which also locks the edges that the server happens to store next to it.
+    locks: pl.DataFrame | None = None
+
+    def send(self, run: Run) -> None:
+        run(self.query, rows=self.rows.rows(), shared=self.shared)
 
 
 def changes(layout: Layout, held: pl.DataFrame, wanted: pl.DataFrame, measures: Sequence[str]) -> list[Step]:
@@ -48,7 +57,7 @@ def changes(layout: Layout, held: pl.DataFrame, wanted: pl.DataFrame, measures: 
 
 
 def updates(layout: Layout, held: pl.DataFrame, wanted: pl.DataFrame, measures: Sequence[str]) -> list[Step]:
-    """Set the properties that differ, and no others, on the elements that are both held and wanted."""
+    """Set the properties that differ, on the elements that are both held and wanted."""
     names = [name for name in layout.properties(measures) if name not in layout.key]
     pairs = held.join(
         wanted.select(*layout.key, *names),
@@ -57,21 +66,29 @@ def updates(layout: Layout, held: pl.DataFrame, wanted: pl.DataFrame, measures: 
         nulls_equal=True,
         maintain_order="left",
     )
-    differences = {}
-    for name in names:
-        differs = pl.col(name).ne_missing(pl.col(f"{name} wanted"))
-        differences[f"{name} differs"] = (
-            differs & pl.col("ours") if name in ("sources", "axioms") else differs
-        )
-    if not differences:
-        return []
-    pairs = pairs.with_columns(**differences).filter(pl.any_horizontal(list(differences)))
+    differs = {name: pl.col(name).ne_missing(pl.col(f"{name} wanted")) for name in names}
+    alike = ["ours"]
+    if layout is TRIPLES:
+        differs |= {name: differs[name] & pl.col("ours") for name in ("relation", "sources", "axioms")}
+        alike.append("status wanted")
     steps = []
-    for flags, group in pairs.group_by(list(differences), maintain_order=True):
-        values = {name: pl.col(f"{name} wanted") for name, flag in zip(names, flags, strict=True) if flag}
-        rows = group.select("element", "witness", values=pl.struct(**values))
-        steps.append(Step(Phase.UPDATE, f"{_find(layout)} SET e += row[2]", rows))
+    for group in pairs.filter(pl.any_horizontal(differs.values())).partition_by(alike):
+        changed = [column.name for column in group.select(**differs) if column.any()]
+        values = group.select(pl.col(f"{name} wanted").alias(name) for name in changed)
+        # Most of a verdict is the same for the whole group, and is sent once.
+        shared = values.select(column.name for column in values if column.n_unique() == 1).head(1)
+        rows = group.select("element", "witness").hstack(values.drop(shared.columns))
+        sources = {name: f"row[{index}]" for index, name in enumerate(rows.columns)}
+        sources |= {name: f"$shared.`{name}`" for name in shared.columns}
+        query = f"{_find(layout)} SET {', '.join(f'e.`{name}` = {sources[name]}' for name in changed)}"
+        constants = {column.name: column.to_list()[0] for column in shared}
+        steps.append(Step(Phase.UPDATE, query, rows, constants, _locks(layout, group)))
     return steps
+
+
+def _locks(layout: Layout, elements: pl.DataFrame) -> pl.DataFrame:
+    nodes = list(dict(layout.ends)) or layout.key
+    return elements.select(a=nodes[0], b=nodes[-1])
 
 
 def _find(layout: Layout) -> str:
@@ -88,7 +105,7 @@ def _deletion(layout: Layout, gone: pl.DataFrame) -> Step:
     if layout.ends:
         return Step(Phase.DELETE_EDGES, f"{_find(layout)} DELETE e", rows)
     query = f"{_find(layout)} SET e.unloaded = true WITH e WHERE NOT EXISTS {{ (e)--() }} DELETE e"
-    return Step(Phase.DELETE_NODES, query, rows)
+    return Step(Phase.DELETE_NODES, query, rows, locks=_locks(layout, gone))
 
 
 def _creation(layout: Layout, new: pl.DataFrame, measures: Sequence[str]) -> Step:
@@ -96,8 +113,9 @@ def _creation(layout: Layout, new: pl.DataFrame, measures: Sequence[str]) -> Ste
     names = [name for name in layout.properties(measures) if new[name].null_count() < new.height]
     values = ", ".join(f"`{name}`: row[{index}]" for index, name in enumerate(names, len(ends)))
     rows = new.select(*ends, *names)
-    if not layout.ends:
-        return Step(Phase.CREATE_NODES, f"UNWIND $rows AS row CREATE (:Kg:{layout.label} {{{values}}})", rows)
+    if not ends:
+        query = f"UNWIND $rows AS row CREATE (:Kg:{layout.label} {{{values}}})"
+        return Step(Phase.CREATE_NODES, query, rows, locks=_locks(layout, new))
     (_, start), (_, end) = layout.ends
     query = (
         f"UNWIND $rows AS row MATCH (a:Kg {{{start}: row[0]}}) MATCH (b:Kg {{{end}: row[1]}}) "

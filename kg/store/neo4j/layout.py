@@ -81,8 +81,6 @@ RELATED = Layout(
 )
 LAYOUTS = {layout.table: layout for layout in (CONCEPTS, TERMS, SUBCLASSES, LABELS, TRIPLES, RELATED)}
 
-_PYTHON_TYPES = {pl.String: str, pl.Float64: float, pl.Int64: int, pl.Boolean: bool, pl.List: list}
-
 
 def fetch_columns(
     run: Run, match: str, columns: dict[str, tuple[str, pl.DataType]], **parameters: Any
@@ -97,17 +95,23 @@ def fetch_columns(
         f"WITH found[first..first + 5000] AS page RETURN {lists}",
         **parameters,
     )
-    schema = {name: dtype for name, (_, dtype) in columns.items()}
-    return pl.concat(
-        pl.DataFrame(list(map(_typed, page, schema.values())), schema, orient="col") for page in pages
+    return pl.DataFrame(
+        [
+            _series([value for page in pages for value in page[index]], dtype).alias(name)
+            for index, (name, (_, dtype)) in enumerate(columns.items())
+        ]
     )
 
 
-def _typed(values: list[Any], dtype: pl.DataType) -> list[Any]:
-    kind = _PYTHON_TYPES[dtype.base_type()]
-    if kind is list:
-        return [v if type(v) is list and (not v or type(v[0]) is str) else None for v in values]
-    return [v if type(v) is kind else None for v in values]
+def _series(values: list[Any], dtype: pl.DataType) -> pl.Series:
+    if dtype.base_type() is pl.List:
+        # Polars builds a column of lists from Python's lists far more slowly than it splits text.
+        texts = [
+            "\0".join(["", *v]) if type(v) is list and (not v or type(v[0]) is str) else None for v in values
+        ]
+        return pl.Series(values=texts, dtype=pl.String).str.split("\0").list.slice(1)
+    kind = dtype.to_python()
+    return pl.Series(values=[v if type(v) is kind else None for v in values], dtype=dtype)
 
 
 def fetch(run: Run, layout: Layout, measures: Sequence[str], among: list[str] | None = None) -> pl.DataFrame:

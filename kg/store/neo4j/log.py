@@ -57,4 +57,4 @@ def show(run: Run, since: int, tables: Mapping[str, pl.DataFrame]) -> None:
         held = fetch(run, layout, [], among=names)
         table = tables.get(layout.table, as_table(layout, held, []))
         for step in updates(layout, held, as_shown(layout, table, [], log), []):
-            run(step.query, rows=step.rows.rows())
+            step.send(run)

@@ -11,10 +11,11 @@ import polars as pl
 from kg.errors import BusyError, StoreError
 from kg.progress import Reporter
 from kg.store.neo4j import log
+from kg.store.neo4j.batches import BATCH_ROWS
 from kg.store.neo4j.ledger import Ledger
 from kg.store.neo4j.readonly import run_query
 from kg.store.neo4j.server import Server
-from kg.store.neo4j.tables import BATCH_ROWS, Draft, Tables
+from kg.store.neo4j.tables import Draft, Tables
 
 
 class Neo4jStore:

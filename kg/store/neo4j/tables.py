@@ -6,9 +6,7 @@ tables' Parquet. Until then readers use the Parquet, and after a kill the next w
 """
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
-from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -17,14 +15,12 @@ from kg.errors import BusyError, StoreError
 from kg.model import empty, measure_columns
 from kg.progress import Reporter
 from kg.store.neo4j import log
-from kg.store.neo4j.changes import Phase, Step, changes
+from kg.store.neo4j.batches import write
+from kg.store.neo4j.changes import Step, changes
 from kg.store.neo4j.layout import LAYOUTS, TRIPLES, as_shown, as_table, fetch
 from kg.store.neo4j.ledger import Lease, Ledger, Manifest, to_parquet
 from kg.store.neo4j.server import Run, Server
 from kg.store.protocol import Where
-
-BATCH_ROWS = 5000
-SESSIONS = 4
 
 
 class Tables:
@@ -111,7 +107,7 @@ class Draft(Tables):
         if pending:
             begun = Manifest(self.meta, versions, measures_written, pending)
             self._server.transact(partial(self._publish, begun))
-            self._write([step for table in steps.values() for step in table], reporter)
+            write(self._server, self._lease, [step for table in steps.values() for step in table], reporter)
         finished = Manifest(self.meta, versions, measures)
 
         def finish(run: Run) -> None:
@@ -142,27 +138,3 @@ class Draft(Tables):
     def _publish(self, manifest: Manifest, run: Run) -> None:
         stored = (manifest.versions.keys() - LAYOUTS.keys()) | set(manifest.pending)
         self._lease.publish(run, manifest, [manifest.versions[table] for table in stored])
-
-    def _write(self, steps: list[Step], reporter: Reporter) -> None:
-        def send(step: Step) -> int:
-            rows = step.rows.rows()
-
-            def work(run: Run) -> None:
-                run(step.query, rows=rows)
-                self._lease.check(run)
-
-            self._server.transact(work)
-            return len(rows)
-
-        with reporter.task("Writing to Neo4j", sum(step.rows.height for step in steps)) as advance:
-            for phase in Phase:
-                batches = [
-                    replace(step, rows=rows)
-                    for step in steps
-                    if step.phase is phase
-                    for rows in step.rows.iter_slices(BATCH_ROWS)
-                ]
-                # Writing an edge locks its nodes, so batches of edges would deadlock each other.
-                with ThreadPoolExecutor(SESSIONS if phase is Phase.CREATE_NODES else 1) as pool:
-                    for done in pool.map(send, batches):
-                        advance(done)
