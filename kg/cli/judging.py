@@ -103,8 +103,8 @@ def evaluate(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="Print one table in full: f1, correlation, recommended, curves, calibration, methods, similar, "
-            "ranks or agreement. CSV, TSV and JSON give the first of these by default.",
+            help="Print one table in full: f1, correlation, recommended, curves, calibration, methods, "
+            "similar, ranks or agreement. CSV, TSV and JSON give the first of these by default.",
         ),
     ] = None,
     unit: Annotated[str, typer.Option(help="As for `kg validate`.")] = "paragraph",

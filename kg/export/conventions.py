@@ -59,9 +59,10 @@ class Conventions:
 def conventions_of(statements: Sequence[Triple]) -> Conventions:
     uses: Counter[str] = Counter()
     types: dict[str, set[str]] = {}
-    names, schemes, classes, tags = {}, {}, set(), 0
+    classes: set[str] = set()
+    names, schemes, tags = {}, {}, 0
     for subject, node, object in statements:
-        predicate = node.value  # type: ignore[union-attr]
+        predicate = node.value
         uses[predicate] += 1
         if not isinstance(subject, NamedNode):
             continue

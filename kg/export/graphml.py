@@ -11,8 +11,8 @@ from kg.export.syntaxes import NOT_XML
 
 def graphml(network: "nx.MultiDiGraph[str]") -> bytes:
     """GraphML has no lists, so they are joined with `|`. Changes `network`."""
-    nodes, edges = network.nodes(data=True), network.edges(data=True)
-    for *_, attributes in chain(nodes, edges):
+    edges = [attributes for _, _, attributes in network.edges(data=True)]
+    for attributes in chain(network.nodes.values(), edges):
         # Gephi and yEd show a node's `label`.
         if "name" in attributes:
             attributes.setdefault("label", attributes["name"])
@@ -21,7 +21,7 @@ def graphml(network: "nx.MultiDiGraph[str]") -> bytes:
                 text = "|".join(value) if isinstance(value, list) else value
                 attributes[name] = re.sub(NOT_XML, "\N{REPLACEMENT CHARACTER}", text)
     # By default an edge's id is its key, which is 0 for nearly all of them.
-    for number, (*_, attributes) in enumerate(edges):
+    for number, attributes in enumerate(edges):
         attributes["number"] = number
     buffer = BytesIO()
     nx.write_graphml(network, buffer, edge_id_from_attribute="number")

@@ -89,7 +89,7 @@ def thesaurus(enrichment: Enrichment) -> list[Triple]:
             writer.add(scheme, SKOS + "hasTopConcept", uri)
     for child, link, parent in list(writer.statements):
         if link == NamedNode(SKOS + "broader"):
-            writer.add(parent, SKOS + "narrower", child)  # type: ignore[arg-type]
+            writer.add(parent, SKOS + "narrower", child)
     return list(writer.statements)
 
 

@@ -63,9 +63,9 @@ def _sections(tables: Mapping[str, pl.DataFrame]) -> Iterator[str]:
     if "f1" in tables:
         yield f"<h2>{CAPTIONS['recommended']}</h2>{_table(tables['recommended'])}"
         yield (
-            "<p>A triple is accepted when its score is above theta. Thetas were chosen on these same triples, "
-            "so expect a little less on others. Ranges are 95% bootstrap intervals. In the names of test sets, "
-            "C stands for correct triples, I for random pairs and WR for pairs with the wrong relation.</p>"
+            "<p>A triple is accepted when its score is above theta. Thetas were chosen on these same "
+            "triples, so expect a little less on others. Ranges are 95% bootstrap intervals. In the names of "
+            "test sets, C is correct triples, I is random pairs and WR is pairs with the wrong relation.</p>"
         )
         for relation in tables["recommended"]["relation"].unique(maintain_order=True):
             yield f"<h2>{escape(relation)}</h2>"
@@ -112,9 +112,9 @@ def _relation(tables: Mapping[str, pl.DataFrame]) -> Iterator[str]:
             "unscored",
         )
         yield (
-            f"<details><summary>{escape(name)}: best F1 {shown['best F1'][0]} by {escape(shown['measure'][0])}, "
-            f"on {first['triples']:,} triples; accepting all gives {first['f1_accept_all']:.3f}</summary>"
-            f"{_table(shown)}</details>"
+            f"<details><summary>{escape(name)}: best F1 {shown['best F1'][0]} "
+            f"by {escape(shown['measure'][0])}, on {first['triples']:,} triples; "
+            f"accepting all gives {first['f1_accept_all']:.3f}</summary>{_table(shown)}</details>"
         )
 
 

@@ -32,8 +32,8 @@ class Exporting(Judging, Querying, Validating):
     def check(self, checks: Sequence[str] | None = None) -> pl.DataFrame:
         """Faults in the shape of the graph, as rows of `check`, `subject`, `object` and `detail`.
 
-        `checks` chooses among `CHECKS`. Deprecated concepts, and triples from outside the ontology that people
-        rejected, are not looked at.
+        `checks` chooses among `CHECKS`. Deprecated concepts, and triples from outside the ontology that
+        people rejected, are not looked at.
         """
         from kg.scoring import consistency
 
@@ -100,8 +100,8 @@ class Exporting(Judging, Querying, Validating):
         """The graph in one of `kg.export.formats.FORMATS`.
 
         Formats that assert statements get those that are valid or accepted; with `unreviewed`, also those
-        that nothing has decided. New concepts get IRIs in `namespace`, by default the ontology's own. CSV, TSV
-        and JSON list one `table`: triples, suggestions or related. The file's `suffix` picks RDF/XML for
+        that nothing has decided. New concepts get IRIs in `namespace`, by default the ontology's own. CSV,
+        TSV and JSON list one `table`: triples, suggestions or related. The file's `suffix` picks RDF/XML for
         `skos`, and commas for `robot`.
         """
         require_choice("format", format, FORMATS)
@@ -163,15 +163,15 @@ class Exporting(Judging, Querying, Validating):
 
     def _enrichment(self, graph: Snapshot, unreviewed: bool, namespace: str | None) -> placing.Enrichment:
         concepts, subclasses, labels = graph.read("concepts"), graph.read("subclasses"), _labels(graph)
-        tables = [graph.read(table) for table in JUDGED]
-        log = self.store.judgments()
+        triples, suggestions, related = map(graph.read, JUDGED)
         left_out = ["invalid"] if unreviewed else ["invalid", "unreviewed"]
-        found = placing.claims(*tables, log).filter(~pl.col("status").is_in(left_out))
+        found = placing.claims(triples, suggestions, related, self.store.judgments())
+        found = found.filter(~pl.col("status").is_in(left_out))
         own = labels.filter(lang=self.lang)
         new, shared = placing.placed(found, own, graph.read("terms").filter(lang=self.lang), self._keys)
         if shared:
             self.reporter.warn(
-                f"Statements about {len(shared):,} terms are left out, since each term labels several concepts: "
+                f"{len(shared):,} terms get no additions, since each labels several concepts: "
                 f"{', '.join(shared[:3])}. See `kg check --only shared_label`."
             )
         namespace = namespace or placing.usual_namespace(concepts)
@@ -180,12 +180,12 @@ class Exporting(Judging, Querying, Validating):
         kept = _acyclic(additions, subclasses)
         if kept.height < additions.height:
             self.reporter.warn(
-                f"{additions.height - kept.height:,} is_a triples are left out, since they would close a cycle. "
+                f"{additions.height - kept.height:,} is_a triples are left out: they would close a cycle. "
                 "See `kg check`, and accept the right ones with `kg judge`."
             )
         enrichment = placing.Enrichment(self.lang, namespace, concepts, labels, subclasses, kept)
         self.reporter.notice(
-            f"Additions to the ontology: {kept.height:,} statements, {enrichment.new_concepts.height:,} new concepts."
+            f"Additions: {kept.height:,} statements, {enrichment.new_concepts.height:,} new concepts."
         )
         return enrichment
 

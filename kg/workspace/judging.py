@@ -190,7 +190,7 @@ class Judging(Validating):
         tables = triple_tables(scored, thetas, precision)
         if lopsided := set(scored["relation"]) - set(tables["f1"].get_column("relation", default=[])):
             self.reporter.warn(
-                f"F1 needs both correct and incorrect triples, which these lack: {', '.join(sorted(lopsided)[:10])}."
+                f"No F1 for {', '.join(sorted(lopsided)[:10])}: it needs both correct and incorrect triples."
             )
         return tables
 
@@ -246,7 +246,7 @@ class Judging(Validating):
         return term_keys(names, self._language())
 
     def _output(self, path: str | os.PathLike[str], *inputs: Path) -> Path:
-        """The real path to write to. It is no file that was loaded, nor one of `inputs`, nor the workspace's."""
+        """The real path to write to: no file that was loaded, none of `inputs`, none of the workspace's."""
         target = Path(os.path.realpath(Path(path).expanduser()))
         if target.exists() and not target.is_file():
             raise InputError(f"{path} is a folder or a device. Give the name of a file.")

@@ -42,7 +42,7 @@ class Curve:
 
     @property
     def recall(self) -> Floats:
-        return np.divide(self.true, self.true.max(initial=1))
+        return self.true / int(self.true.max(initial=1))
 
     @property
     def f1(self) -> Floats:

@@ -14,9 +14,9 @@ from tests.conftest import unavailable
 G, KG = Namespace("http://example.org/garden#"), Namespace("urn:kg:schema:")
 SYNTAXES = {"rdfxml": "xml", "turtle": "turtle"}
 JARS = (
-    "owlapi-api owlapi-apibinding owlapi-impl owlapi-parsers owlapi-oboformat caffeine commons-io commons-rdf-api "
-    "guava hppcrt atinject-jsr330-api jsr305 slf4j-api slf4j-nop xz "
-    "owlapi-rio rdf4j-model* rdf4j-util rdf4j-rio-api rdf4j-rio-turtle rdf4j-rio-datatypes rdf4j-rio-languages"
+    "owlapi-api owlapi-apibinding owlapi-impl owlapi-parsers owlapi-oboformat caffeine commons-io "
+    "commons-rdf-api guava hppcrt atinject-jsr330-api jsr305 slf4j-api slf4j-nop xz owlapi-rio "
+    "rdf4j-model* rdf4j-util rdf4j-rio-api rdf4j-rio-turtle rdf4j-rio-datatypes rdf4j-rio-languages"
 )
 
 

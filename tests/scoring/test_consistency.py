@@ -86,7 +86,8 @@ def test_an_unchecked_triple_never_makes_the_ontologys_edge_redundant(workspace,
 
 
 def test_a_shared_label_is_reported_and_makes_no_false_cycle(workspace, tmp_path):
-    ontology = """:a rdfs:label "bed" ; rdfs:subClassOf :Plot . :Plot rdfs:subClassOf :b . :b rdfs:label "Bed" .
+    ontology = """:a rdfs:label "bed" ; rdfs:subClassOf :Plot .
+    :Plot rdfs:subClassOf :b . :b rdfs:label "Bed" .
     :c a owl:Class ; rdfs:label "plot" ; owl:deprecated true ."""
     assert checked(workspace, tmp_path, ontology) == [
         ("shared_label", "bed", None, "labels http://example.org/a, http://example.org/b")

@@ -5,7 +5,13 @@ from kg.model import RELATED
 
 TEXT = """Herbs such as basil grow here. Basil is a herb. Herbs such as dill grow too. Dill is a herb.
 A rake is a tool. Stones lie about."""
-TRIPLES = "subject,relation,object\nbasil,is_a,herb\ndill,is_a,herb\nrake,is_a,tool\nstone,is_a,herb\nrake,Lies On,stone\n"
+TRIPLES = """subject,relation,object
+basil,is_a,herb
+dill,is_a,herb
+rake,is_a,tool
+stone,is_a,herb
+rake,Lies On,stone
+"""
 
 
 @pytest.fixture
