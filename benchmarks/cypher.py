@@ -24,7 +24,8 @@ THRESHOLD = "MATCH (s)-[t:TRIPLE]->(o) WHERE t.webp > 16 RETURN s.name, t.relati
 LOOK_UP = "MATCH (s:Term {name: 'term 7'})-[t:TRIPLE]->(o) RETURN t.relation, o.name, t.webp"
 JUDGED = "MATCH (:Term {name: $name})-[t:TRIPLE {id: $id}]->() RETURN t.judgment"
 SPARQL = """SELECT ?s ?relation ?o ?webp {
-    ?t kg:status "valid"; kg:subject/kg:name ?s; kg:relation ?relation; kg:object/kg:name ?o; kg:webp ?webp }"""
+    ?t kg:status "valid"; kg:subject/kg:name ?s; kg:relation ?relation;
+       kg:object/kg:name ?o; kg:webp ?webp }"""
 
 
 def random_triples(count: int) -> pl.DataFrame:

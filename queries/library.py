@@ -124,7 +124,7 @@ def _plain(name: str, value: Any) -> object:
 
 @cache
 def named_queries() -> Mapping[str, Query]:
-    files = sorted(Path(__file__).parent.glob("*.cypher"))
+    files = sorted(Path(__file__).parent.glob("*.cypher"), key=lambda file: file.stem)
     return {file.stem: Query.parse(file.read_text(encoding="utf-8")) for file in files}
 
 

@@ -5,7 +5,7 @@
 CALL () {
   MATCH (c:Concept {uri: $concept}) WHERE c:Kg RETURN c
   UNION
-  MATCH (:Term {name: $concept})<-[:HAS_LABEL]-(c:Concept) WHERE c:Kg RETURN c
+  MATCH (label:Term {name: $concept})<-[:HAS_LABEL]-(c:Concept) WHERE label:Kg AND c:Kg RETURN c
 }
 // RETURN DISTINCT straight after the pattern lets both engines visit each concept once, not once for each path.
 CALL (c) {

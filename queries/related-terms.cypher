@@ -5,7 +5,7 @@
 CALL () {
   MATCH (c:Concept {uri: $concept}) WHERE c:Kg RETURN c
   UNION
-  MATCH (:Term {name: $concept})<-[:HAS_LABEL]-(c:Concept) WHERE c:Kg RETURN c
+  MATCH (label:Term {name: $concept})<-[:HAS_LABEL]-(c:Concept) WHERE label:Kg AND c:Kg RETURN c
 }
 MATCH (c)-[:HAS_LABEL]->(:Kg)-[r:RELATED]->(t:Kg)
 WHERE r.method = $method AND r.rank <= $top AND coalesce(r.judgment, 2) <> 0

@@ -8,7 +8,7 @@ from kg.graph import EDGES, ENDS, NODES, PropertyGraph
 
 
 def to_networkx(graph: PropertyGraph) -> "nx.MultiDiGraph[str]":
-    """Nodes are concepts' IRIs and terms' ids. Each node and edge has its properties, and its label as `type`."""
+    """Nodes are concepts' IRIs and terms' ids. Attributes are the properties, and the label as `type`."""
     network: nx.MultiDiGraph[str] = nx.MultiDiGraph()
     source, target = ENDS
     for label, key in NODES.items():

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 from urllib.parse import quote
 
@@ -77,7 +77,7 @@ class _LazyStore(Store):
 def _statements(graph: PropertyGraph) -> dict[URIRef, list[Callable[[], Pairs]]]:
     """For each predicate, the functions that yield its subjects and objects."""
     iri = cache(_iri)
-    literal = cache(lambda kind, value: Literal(value))  # by type too, since 1 == 1.0 == True
+    literal = lru_cache(maxsize=1000, typed=True)(Literal)
 
     @cache
     def subjects(label: str) -> list[URIRef]:
@@ -98,7 +98,7 @@ def _statements(graph: PropertyGraph) -> dict[URIRef, list[Callable[[], Pairs]]]
         for subject, cell in zip(subjects(label), graph[label][column].to_list(), strict=True):
             for value in cell if isinstance(cell, list) else [cell]:
                 if value is not None:
-                    yield subject, literal(type(value), value)
+                    yield subject, literal(value)
 
     def texts(alternative: bool) -> Pairs:
         labels = graph["HAS_LABEL"].filter((pl.col("kind") == "alternative") == alternative)

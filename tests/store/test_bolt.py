@@ -132,7 +132,7 @@ def test_a_refresh_disturbs_no_transaction_and_waits_for_none(server):
 
 def test_runaway_queries_are_stopped(tmp_path, caplog):
     with serving(tmp_path, timeout=1) as (_, _, driver):
-        with pytest.raises(Neo4jError, match="(?i)timeout"):
+        with pytest.raises(Neo4jError, match=r"(?i)timeout"):
             rows(
                 driver,
                 "MATCH (a), (b), (c), (d), (e), (f), (g) RETURN max([a, b, c, d, e, f, g][6].id)",

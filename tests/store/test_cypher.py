@@ -110,7 +110,7 @@ def test_files_and_the_network_are_out_of_reach(zoo, tmp_path):
     (file := tmp_path / "rows.csv").write_text("a,b\n")
     with csv_server() as (url, requests):
         for address in (file.as_uri(), str(file), url):
-            with pytest.raises(InputError, match="(?i)disabled"):
+            with pytest.raises(InputError, match="disabled"):
                 ask(zoo, "LOAD CSV FROM $address AS row RETURN row", address=address)
     assert not requests
 

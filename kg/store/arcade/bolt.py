@@ -110,7 +110,7 @@ class BoltServer:
                     shutil.rmtree(self._root / "databases" / name)
 
     def _copy(self) -> tuple[Path, str]:
-        """Copy the projection. The driver needs a database that is open for writing, and others share that one."""
+        """Copy the projection, since the driver's transactions need a database that is open for writing."""
         name, draft = f"kg{uuid.uuid4().hex[:8]}", self._root / "draft"
         while True:
             with self._engine.child() as child:

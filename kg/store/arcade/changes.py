@@ -10,8 +10,8 @@ from pathlib import Path
 
 import polars as pl
 
-from kg.store.arcade.child import Child
 from kg.graph import EDGES, ENDS, NODES, PropertyGraph
+from kg.store.arcade.child import Child
 
 _TYPES = {pl.String: "STRING", pl.Float64: "DOUBLE", pl.Int64: "LONG", pl.Boolean: "BOOLEAN", pl.List: "LIST"}
 _INDEXES = ("Term (id)", "Term (name)", "Concept (uri)")
@@ -38,8 +38,8 @@ def update(draft: Path, graph: PropertyGraph, child: Child) -> None:
     for label, key in NODES.items():
         if gone[label].height:
             current = graph[label].join(gone[label], on=key, how="semi")
-            rows = gone[label].join(current.select(key, _json=_json(current)), on=key, how="left")
-            child.call("writer.update_nodes", rows.select("_rid", "_json").rows())
+            updates = gone[label].join(current.select(key, _json=_json(current)), on=key, how="left")
+            child.call("writer.update_nodes", updates.select("_rid", "_json").rows())
     for label, key in NODES.items():
         added = graph[label].join(old[label], on=key, how="anti", maintain_order="left")
         rids = [rid for rows in _arrays(added) for rid in child.call("writer.add_nodes", label, rows)]

@@ -67,7 +67,7 @@ class Child:
             self._process.wait()
             if expired.is_set():
                 raise InputError(
-                    f"The query was stopped at its time limit of {timeout:g} s. Narrow it, or raise --timeout."
+                    f"The query reached its time limit of {timeout:g} s. Narrow it, or raise --timeout."
                 ) from None
             raise self._cause_of_death() from None
         except BaseException:

@@ -48,7 +48,8 @@ class Engine:
     def close(self) -> None:
         with self._lock:
             for child in self._opened:
-                child.close() if child in self._idle else child.kill()
+                # A busy child's pipes are left to the thread that is reading them.
+                (child.close if child in self._idle else child.kill)()
         self.projection.close()
 
     def _take(self) -> Child:

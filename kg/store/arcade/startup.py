@@ -18,10 +18,10 @@ from kg.store.arcade.child import Child
 # The cache holds the classes that these load.
 _REHEARSAL = (
     "MATCH (s)-[t:TRIPLE]->(o) WHERE t.webp > 1 RETURN s.name, t.relation, o.name, t.webp",
-    "MATCH p = (s:Term {name: $name})-[t:TRIPLE*1..]->(o:Term:Kg) RETURN DISTINCT p, s, t ORDER BY s.id LIMIT 9",
+    "MATCH p = (s:Term {name: $name})-[t:TRIPLE*1..]->(:Kg) RETURN DISTINCT p, s, t ORDER BY s.id LIMIT 9",
     "MATCH (s:Term)-[t]->() WHERE $name IS NULL OR t[$name] IN [1.5] OR s.name STARTS WITH 'a' "
     "OPTIONAL MATCH (c:Concept)-[:HAS_LABEL]->(s) WITH s, count(*) AS n, collect(c.uri) AS uris "
-    "UNWIND [x IN uris + [1] | toString(x)] AS x RETURN coalesce(x, '') AS x, sum(CASE WHEN n > 0 THEN n END)",
+    "UNWIND [x IN uris + [1] | toString(x)] AS x RETURN coalesce(x, ''), sum(CASE WHEN n > 0 THEN n END)",
 )
 _INSTALLATIONS_KEPT = 4
 
