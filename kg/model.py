@@ -73,6 +73,15 @@ RECORD_TABLES: Final[Mapping[str, Schema]] = {
     "assertions": {"source": _TEXT, "subject": _TEXT, "relation": _TEXT, "object": _TEXT},
     "seeds": {"source": _TEXT, "text": _TEXT},
     "patterns": {"source": _TEXT, "content": _TEXT},
+    "senses": {  # WordNet's nouns, a row for each sense of a word
+        "source": _TEXT,
+        "word": _TEXT,
+        "sense": _INT,
+        "synset": _TEXT,
+        "gloss": _TEXT,
+        "broader": _TEXTS,
+        "wholes": _TEXTS,
+    },
     "suggestions": {
         "subject": _TEXT,
         "relation": _TEXT,

@@ -27,7 +27,10 @@ class Corpus:
         executor: Executor,
         workers: int,
         reporter: Reporter,
+        cache: Path | None = None,
     ) -> None:
+        self.cache = cache
+        """Where what is derived from this corpus may be kept; None for a passing one."""
         self.folder, self.catalogue, self.language = folder, catalogue, language
         self.executor, self.workers, self.reporter = executor, workers, reporter
 

@@ -107,13 +107,12 @@ class WorkspaceBase:
         language = self._language(change.graph if change else None)
         last = self._last_corpus
         if last is None or last.catalogue != catalogue or last.language is not language:
-            last = self._last_corpus = self._corpus_in(self.path / "segments", catalogue, language)
+            # A cluster's size is not ours to know, so keep it well fed.
+            workers = self.jobs if self.scheduler is None else max(self.jobs, 8)
+            last = self._last_corpus = Corpus(
+                self.path / "segments", catalogue, language, self._executor, workers, self.reporter, self.path / "cache"
+            )
         return last
-
-    def _corpus_in(self, folder: Path, catalogue: list[dict[str, Any]], language: Language) -> Corpus:
-        # A cluster's size is not ours to know, so keep it well fed.
-        workers = self.jobs if self.scheduler is None else max(self.jobs, 8)
-        return Corpus(folder, catalogue, language, self._executor, workers, self.reporter)
 
     @contextmanager
     def _indexing(self, change: Change) -> Iterator[Indexer]:
