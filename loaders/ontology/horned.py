@@ -4,6 +4,7 @@ It runs as a process of its own, because the native parser ends the process when
 """
 
 import sys
+from contextlib import suppress
 
 from pyhornedowl import open_ontology_from_string
 from pyhornedowl.model import IRI, OntologyID
@@ -14,7 +15,8 @@ if __name__ == "__main__":
         ontology = open_ontology_from_string(document, sys.argv[1])  # type: ignore[arg-type]
         # The imports of an ontology that has no IRI would not be written.
         if ontology.get_iri() is None and "Import" in document:
-            ontology.remove_component(OntologyID(None, None))
+            with suppress(ValueError):
+                ontology.remove_component(OntologyID(None, None))
             ontology.add_component(OntologyID(IRI.parse(sys.argv[2]), None))
         sys.stdout.buffer.write(ontology.save_to_string("rdf").encode())
     except ValueError as error:

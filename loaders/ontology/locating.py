@@ -7,8 +7,8 @@ from urllib.parse import unquote, urljoin, urlsplit
 from xml.etree import ElementTree
 
 from kg.errors import InputError
-from kg.loaders.ontology.syntaxes import HEAD_BYTES, SUFFIXES, ParseError, encoding_of
 from kg.loaders.ontology.markup import plain_xml
+from kg.loaders.ontology.syntaxes import HEAD_BYTES, SUFFIXES, ParseError, encoding_of
 
 CATALOG = "catalog-v001.xml"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from urllib.parse import quote
 
-from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple
+from pyoxigraph import Literal, NamedNode, Quad, Triple
 
 from kg.loaders.ontology.syntaxes import ParseError
 from kg.loaders.ontology.vocabulary import RDF
@@ -65,15 +65,14 @@ def language_tag(tag: str, repairs: Repairs) -> str | None:
 def mended(statements: Iterable[Quad], repairs: Repairs) -> Iterator[Triple]:
     """Valid triples for the output of a lenient parser."""
     for statement in statements:
-        subject, value = _node(statement.subject, repairs), statement.object
-        value = _literal(value, repairs) if isinstance(value, Literal) else _node(value, repairs)
+        subject, value = statement.subject, statement.object
+        if isinstance(subject, NamedNode):
+            subject = named_node(subject.value, repairs)
+        if isinstance(value, NamedNode):
+            value = named_node(value.value, repairs)
+        elif isinstance(value, Literal):
+            value = _literal(value, repairs)
         yield Triple(subject, named_node(statement.predicate.value, repairs), value)
-
-
-def _node(node: NamedNode | BlankNode | Triple, repairs: Repairs) -> NamedNode | BlankNode | Triple:
-    if isinstance(node, BlankNode):
-        return BlankNode("x" + node.value.encode().hex())
-    return named_node(node.value, repairs) if isinstance(node, NamedNode) else node
 
 
 def _literal(literal: Literal, repairs: Repairs) -> Literal:

@@ -24,7 +24,7 @@ def local_name(iri: pl.Expr) -> pl.Expr:
 
 
 def in_language(texts: pl.DataFrame, lang: str) -> pl.DataFrame:
-    """Replace each tag by its language, with untagged text in `lang`, and add the tag's `distance` from it."""
+    """Replace each tag by its language, with untagged text in `lang`, and add a tag's `distance` from it."""
     tag = pl.col("lang").replace("und", None)
     language = tag.str.split("-").list.first()
     own = language.is_null() | (language == lang.lower().split("-")[0])

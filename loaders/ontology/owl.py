@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from collections.abc import Iterator
 from html import escape, unescape
 from pathlib import Path
 from urllib.parse import urljoin
@@ -14,20 +15,26 @@ from kg.loaders.ontology.syntaxes import ParseError
 from kg.loaders.ontology.tokens import OPAQUE, check_nesting, with_mended_terms
 from kg.loaders.ontology.vocabulary import OWL, PREFIXES
 
+# The parser needs 30 times a document's size in memory, so a long one goes to it in pieces.
+PIECE_LENGTH = 4_000_000
+_AXIOMS = "Declaration|SubClassOf|AnnotationAssertion|ClassAssertion|ObjectPropertyAssertion"
+
 # Files use these without declaring them. A file's own declarations come later, and win.
 _IMPLICIT = {name: PREFIXES[name] for name in ("rdf", "rdfs", "owl", "xsd")}
 # Valid Manchester syntax that the parser refuses: `that`, and a cardinality with no class before `and`.
 _UNSUPPORTED = rf"{OPAQUE}|(?<=\s)(that)(?=\s)|(?<=\s)((?:min|max|exactly)\s+\d+)(?=\s+(?:and|or|that)\s)"
 
 
-def _from_functional(content: bytes, base: str, repairs: Repairs) -> bytes:
+def _from_functional(content: bytes, base: str, repairs: Repairs) -> Iterator[bytes]:
     text = decoded(content)
     check_nesting(text)
     prefixes = "".join(f"Prefix({name}:=<{iri}>)" for name, iri in _prefixes(text, base).items())
-    return _converted((prefixes + with_mended_terms(text, repairs)).encode(), "ofn", base)
+    text = prefixes + with_mended_terms(text, repairs)
+    for piece in _pieces(text, rf"{OPAQUE}|(?<=\s)({_AXIOMS})\(", ")"):
+        yield _converted(piece, "ofn", base)
 
 
-def _from_manchester(content: bytes, base: str, repairs: Repairs) -> bytes:
+def _from_manchester(content: bytes, base: str, repairs: Repairs) -> Iterator[bytes]:
     def respelled(found: re.Match[str]) -> str:
         return "and" if found[1] else f"{found[2]} owl:Thing" if found[2] else found[0]
 
@@ -35,10 +42,11 @@ def _from_manchester(content: bytes, base: str, repairs: Repairs) -> bytes:
     check_nesting(text)
     prefixes = "".join(f"Prefix: {name}: <{iri}> " for name, iri in _prefixes(text, base).items())
     text = re.sub(_UNSUPPORTED, respelled, with_mended_terms(text, repairs))
-    return _converted((prefixes + text).encode(), "omn", base)
+    for piece in _pieces(prefixes + text, rf"{OPAQUE}|(?<=\s)(Class|Individual):\s", ""):
+        yield _converted(piece, "omn", base)
 
 
-def _from_owl_xml(content: bytes, base: str, repairs: Repairs) -> bytes:
+def _from_owl_xml(content: bytes, base: str, repairs: Repairs) -> Iterator[bytes]:
     text = plain_xml(content)
     declared = re.search(' xml:base="([^"]+)"', text) or re.search(' ontologyIRI="([^"]+)"', text)
     root = unescape(declared[1]) if declared else base
@@ -54,7 +62,9 @@ def _from_owl_xml(content: bytes, base: str, repairs: Repairs) -> bytes:
     prefixes = "".join(
         f'<Prefix xmlns="{OWL}" name="{name}" IRI="{iri}"/>' for name, iri in _IMPLICIT.items()
     )
-    return _converted(text.replace(">", f">{prefixes}", 1).encode(), "owx", base)
+    text = text.replace(">", f">{prefixes}", 1)
+    for piece in _pieces(text, rf"<(?:\w+:)?({_AXIOMS})[\s>]", text[text.rindex("</") :]):
+        yield _converted(piece, "owx", base)
 
 
 CONVERTERS = {"functional": _from_functional, "manchester": _from_manchester, "owlxml": _from_owl_xml}
@@ -63,6 +73,19 @@ CONVERTERS = {"functional": _from_functional, "manchester": _from_manchester, "o
 def _prefixes(text: str, base: str) -> dict[str, str]:
     own = re.search(r"\bOntology\s*[:(]\s*<([^<>\s#]+)", text)
     return {"": f"{own[1] if own else base}#", **_IMPLICIT}
+
+
+def _pieces(text: str, axiom_start: str, closing: str) -> Iterator[bytes]:
+    """Whole documents that share out the axioms of `text`, each of which keeps its line number."""
+    starts = (found.start() for found in re.finditer(axiom_start, text) if found[1])
+    position = next(starts, len(text))
+    header, skipped = text[:position], 0
+    for start in starts:
+        if start - position > PIECE_LENGTH:
+            yield (header + "\n" * skipped + text[position:start] + closing).encode()
+            skipped += text.count("\n", position, start)
+            position = start
+    yield (header + "\n" * skipped + text[position:]).encode()
 
 
 def _converted(document: bytes, syntax: str, base: str) -> bytes:

@@ -23,11 +23,11 @@ Collect = Callable[[Statements], T]
 
 def original_triples(content: bytes, format: str, base: str) -> Iterator[Triple]:
     """Every statement of a stored original, with the repairs that were made when it was loaded."""
+    return iter(parsed(content, format, base, Repairs(), _listed))
 
-    def collect(statements: Statements) -> list[Triple]:
-        return [each.triple if isinstance(each, Quad) else each for each in statements]
 
-    return iter(parsed(content, format, base, Repairs(), collect))
+def _listed(statements: Statements) -> list[Triple]:
+    return [each.triple if isinstance(each, Quad) else each for each in statements]
 
 
 def parsed(content: bytes, syntax: str, base: str, repairs: Repairs, collect: Collect[T]) -> T:
@@ -40,11 +40,7 @@ def parsed(content: bytes, syntax: str, base: str, repairs: Repairs, collect: Co
         # The strict parser drops a node with a faulty IRI, and says nothing.
         return _lenient(text.encode(), RdfFormat.JSON_LD, base, repairs, collect)
     if syntax in CONVERTERS:
-        converted = CONVERTERS[syntax](content, base, repairs)
-        try:
-            return collect(parse(converted, RdfFormat.RDF_XML, base_iri=base))
-        except SyntaxError as error:
-            raise ParseError(_cause(error)) from None
+        return collect(_joined(CONVERTERS[syntax](content, base, repairs), base, repairs))
     if syntax == "rdfxml":
         return _rdf_xml(content, base, repairs, collect)
     # TriG is Turtle with named graphs, and Turtle includes N-Triples.
@@ -71,10 +67,22 @@ def _rdf_xml(content: bytes, base: str, repairs: Repairs, collect: Collect[T]) -
     if is_plain(content):
         with suppress(SyntaxError):
             return collect(parse(content, RdfFormat.RDF_XML, base_iri=base))
-    plain = _with_valid_ids(plain_xml(content), repairs).encode()
+    return _plain_rdf_xml(_with_valid_ids(plain_xml(content), repairs).encode(), base, repairs, collect)
+
+
+def _plain_rdf_xml(data: bytes, base: str, repairs: Repairs, collect: Collect[T]) -> T:
     with suppress(SyntaxError):
-        return collect(parse(plain, RdfFormat.RDF_XML, base_iri=base))
-    return _lenient(plain, RdfFormat.RDF_XML, base, repairs, collect)
+        return collect(parse(data, RdfFormat.RDF_XML, base_iri=base, rename_blank_nodes=True))
+    return _lenient(data, RdfFormat.RDF_XML, base, repairs, collect)
+
+
+def _joined(conversions: Iterable[bytes], base: str, repairs: Repairs) -> Iterator[Triple]:
+    for data in conversions:
+        try:
+            yield from _plain_rdf_xml(data, base, repairs, _listed)
+        except ParseError as error:
+            # Its line is one of the conversion, not of the user's file.
+            raise ParseError(str(error)) from None
 
 
 def _with_valid_ids(xml: str, repairs: Repairs) -> str:
@@ -98,7 +106,9 @@ class _LineByLine(io.BytesIO):
 def _lenient(data: bytes, rdf_format: RdfFormat, base: str, repairs: Repairs, collect: Collect[T]) -> T:
     stream = _LineByLine(data)
     try:
-        return collect(mended(parse(stream, rdf_format, base_iri=base, lenient=True), repairs))
+        return collect(
+            mended(parse(stream, rdf_format, base_iri=base, lenient=True, rename_blank_nodes=True), repairs)
+        )
     except (SyntaxError, ParseError) as error:
         line = getattr(error, "lineno", None) or data.count(b"\n", 0, stream.tell() - 1) + 1
         raise ParseError(_cause(error), line) from None

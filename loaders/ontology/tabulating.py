@@ -1,6 +1,8 @@
 """RDF triples to a frame, without a Python object for each term."""
 
+from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import polars as pl
 from pyoxigraph import RdfFormat, serialize
@@ -12,10 +14,10 @@ _SCHEMA = dict.fromkeys(("subject", "predicate", "object", "text", "lang"), pl.S
 
 
 def tabulated(statements: Statements) -> pl.DataFrame:
-    """One row a triple. A node is in `object`, a literal in `text` and `lang`; blank nodes start with `_:`."""
-    remaining = iter(statements)
+    """A row a triple. A node is in `object`, a literal in `text` and `lang`; blank nodes start with `_:`."""
+    remaining: Iterator[Any] = iter(statements)
     batches = [pl.DataFrame(schema=_SCHEMA)]
-    while lines := serialize(islice(remaining, _BATCH), format=RdfFormat.N_QUADS):  # type: ignore[arg-type]
+    while lines := serialize(islice(remaining, _BATCH), format=RdfFormat.N_QUADS):
         batches.append(_split(lines))
     return pl.concat(batches)
 

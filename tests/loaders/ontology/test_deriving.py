@@ -11,6 +11,9 @@ def some(prop, filler):
     return f"[ owl:onProperty {prop} ; owl:someValuesFrom {filler} ]"
 
 
+ASH_HANDLE = f"[ owl:intersectionOf (:Handle {some(':madeOf', ':Ash')}) ]"
+
+
 def test_only_restrictions_that_promise_existence_give_triples(load, cases):
     loaded = load(cases / "restrictions.ttl")
     assert loaded.triples == {
@@ -39,12 +42,12 @@ def test_only_restrictions_that_promise_existence_give_triples(load, cases):
         (f":Rake rdfs:subClassOf {some(':length', '<http://www.w3.org/2001/XMLSchema#int>')} .", []),
         (f"{some(':hasPart', ':Tine')} rdfs:subClassOf :Rake .", []),
         (
-            ":Rake rdfs:subClassOf [ owl:onProperty :has ; owl:minQualifiedCardinality 0 ; owl:onClass :Tine ] .",
+            ":Hoe a [ owl:onProperty :has ; owl:minQualifiedCardinality 0 ; owl:onClass :Tine ] .",
             [],
         ),
         (":Rose rdfs:subClassOf [ owl:onProperty :colour ; owl:hasValue :Red ] .", ["rose colour red"]),
         (
-            f":Rake rdfs:subClassOf {some(':hasPart', '[ owl:intersectionOf (:Handle ' + some(':madeOf', ':Ash') + ') ]')} .",
+            f":Rake rdfs:subClassOf {some(':hasPart', ASH_HANDLE)} .",
             ["handle part_of rake"],
         ),
         (
@@ -78,7 +81,8 @@ def test_an_individual_is_its_class_in_either_load_order(load, cases):
 
 
 def test_the_order_of_statements_never_matters(load, cases):
-    rival = ':Spade rdfs:label "shovel"@en-US ; rdfs:comment "b", "a" ; rdfs:subClassOf :Tool . :G1 rdfs:label "pá"@pt, "a"@de .'
+    rival = """:Spade rdfs:label "shovel"@en-US ; rdfs:comment "b", "a" ; rdfs:subClassOf :Tool .
+        :G1 rdfs:label "pá"@pt, "a"@de ."""
     loaded = load(cases / "restrictions.ttl", cases / "multilingual.ttl", rival)
     for seed in range(3):
         shuffled = derive(loaded.statements.sample(fraction=1, shuffle=True, seed=seed), "en")
@@ -104,7 +108,7 @@ def test_an_obsolete_class_is_kept_but_gives_no_triples(load, mark):
 
 def test_plain_data_gives_triples(load):
     loaded = load(
-        """:ana a foaf:Person ; foaf:name "Ana" ; foaf:knows :rui ; foaf:homepage <http://example.com/home> .
+        """:ana a foaf:Person ; foaf:name "Ana" ; foaf:knows :rui ; foaf:homepage <a:home> .
         :almanac dct:creator :ana ; dct:isPartOf :library . :frost :leadsTo :wilt ; :degrees -2 ."""
     )
     assert loaded.triples == {
@@ -119,7 +123,8 @@ def test_plain_data_gives_triples(load):
 def test_metadata_gives_neither_triples_nor_concepts(load):
     loaded = load(
         """<a:onto> a owl:Ontology ; dct:title "Tools" ; dct:creator :ana ; :reviewedBy :rui .
-        :ana a foaf:Person, owl:NamedIndividual ; foaf:name "Ana" ; foaf:member :club . :club foaf:name "Club" .
+        :ana a foaf:Person, owl:NamedIndividual ; foaf:name "Ana" ; foaf:member :club .
+        :club foaf:name "Club" .
         :scheme a skos:ConceptScheme ; skos:prefLabel "Scheme" ; skos:hasTopConcept :Tool .
         :Group rdfs:subClassOf skos:Collection . :shed a :Group ; skos:prefLabel "Shed" .
         :Rake rdfs:subClassOf :Tool ; skos:inScheme :scheme ; dct:source :almanac ; dct:contributor :eva ;

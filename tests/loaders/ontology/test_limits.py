@@ -16,7 +16,8 @@ def nested(start, core, end, depth=DEEP):
 
 
 def with_entities(entities, label):
-    return f'<!DOCTYPE r [{entities}]><rdf:RDF {RDF}><Class rdf:about="a:Rake"><label>{label}</label></Class></rdf:RDF>'
+    body = f'<Class rdf:about="a:Rake"><label>{label}</label></Class>'
+    return f"<!DOCTYPE r [{entities}]><rdf:RDF {RDF}>{body}</rdf:RDF>"
 
 
 @pytest.mark.parametrize(

@@ -203,3 +203,31 @@ def test_a_local_context_is_used_and_kept_with_the_original(load, write):
         copy.unlink()
     assert loaded.triples == CAFE
     assert len(list(original_triples(loaded.ontology.original, "jsonld", loaded.ontology.base))) == 4
+
+
+OWL_SYNTAXES = {
+    "plain.ofn": (
+        "SubClassOf(",
+        'AnnotationAssertion(rdfs:comment :Cafe "not\nSubClassOf( here")\nSubClassOf(',
+        8,
+    ),
+    "plain.omn": ("Class: Cafe", 'Annotations: rdfs:comment "not\nClass: here"\nClass: Cafe', 9),
+    "plain.owx": ("<SubClassOf>", "<!-- not\n<SubClassOf> here -->\n<SubClassOf>", 7),
+}
+
+
+@pytest.mark.parametrize("name", OWL_SYNTAXES)
+def test_a_document_converted_in_pieces_keeps_its_axioms_and_lines(load, write, monkeypatch, name):
+    monkeypatch.setattr("kg.loaders.ontology.owl.PIECE_LENGTH", 0)
+    old, new, line = OWL_SYNTAXES[name]
+    text = edited(name, old, new)
+    assert load(write(name, text)).triples == CAFE
+    before, _, after = text.rpartition("Shop")
+    with pytest.raises(InputError, match=f"line {line}"):
+        load(write(name, before + ('Shop"/><Oops IRI="' if name == "plain.owx" else "Shop ;") + after))
+
+
+def test_owl_xml_is_mended_too(load, write):
+    text = edited("plain.owx", '"en"', '"en_US"').replace("#Cafe", "#Corner Cafe")
+    loaded = load(write("o.owx", text))
+    assert (loaded.triples, len(loaded.ontology.warnings)) == (CAFE, 2)
