@@ -37,14 +37,21 @@ class Peer:
     def __init__(self, vocabulary: Vocabulary, seeds: list[str]) -> None:
         text, self.table = vocabulary.text, vocabulary.table
         terms = vocabulary.find([*self.table["name"], *seeds])
-        tokens = [None if phrase is None else "_".join(map(str, phrase)) for phrase in terms.phrases.to_list()]
-        self.candidates, self.seeds = tokens[: self.table.height], dict(zip(seeds, tokens[self.table.height :], strict=True))
+        tokens = [
+            None if phrase is None else "_".join(map(str, phrase)) for phrase in terms.phrases.to_list()
+        ]
+        self.candidates, self.seeds = (
+            tokens[: self.table.height],
+            dict(zip(seeds, tokens[self.table.height :], strict=True)),
+        )
         stream = text.key.astype(str).astype(object)
         stream[~text.keys["text"].str.contains(r"\w").to_numpy()[text.key]] = ""
         taken, found = np.zeros(len(text), dtype=bool), terms.mentions
         phrases = found[found.end - found.start > 1]
         phrases = phrases[np.argsort(phrases.start - phrases.end, kind="stable")]
-        for term, start, end in zip(phrases.term.tolist(), phrases.start.tolist(), phrases.end.tolist(), strict=True):
+        for term, start, end in zip(
+            phrases.term.tolist(), phrases.start.tolist(), phrases.end.tolist(), strict=True
+        ):
             if not taken[start:end].any():
                 taken[start:end], stream[start:end], stream[start] = True, "", tokens[term]
         self.sentences = [list(filter(None, part)) for part in np.split(stream, text.bounds[1:-1])]

@@ -39,7 +39,9 @@ def write_slice(files: list[Path], words: int, to: Path) -> Path:
     """The first documents of some JSON Lines files, up to so many words."""
     with to.open("w", encoding="utf-8") as out:
         for file in files:
-            with io.TextIOWrapper((zstandard.open if file.suffix == ".zst" else open)(file, "rb"), "utf-8") as lines:
+            with io.TextIOWrapper(
+                (zstandard.open if file.suffix == ".zst" else open)(file, "rb"), "utf-8"
+            ) as lines:
                 for line in lines:
                     out.write(line)
                     words -= len(json.loads(line)["text"].split())
@@ -55,7 +57,9 @@ def corpus(name: str, keep: Path | None) -> Iterator[Workspace]:
     with tempfile.TemporaryDirectory() as scratch, Workspace((keep or Path(scratch)) / name) as workspace:
         if workspace.status().is_empty():
             source = data_folder() / path
-            workspace.load(write_slice([source], words, Path(scratch, "slice.jsonl")) if words else source, lang=lang)
+            workspace.load(
+                write_slice([source], words, Path(scratch, "slice.jsonl")) if words else source, lang=lang
+            )
         yield workspace
 
 
@@ -115,7 +119,9 @@ def contains(term_key: str, seed_key: str) -> bool:
 def attested(gold: Gold, workspace: Workspace) -> Gold:
     """The seeds that are terms of the corpus and have a neighbour that is one too, with those neighbours."""
     names = workspace.corpus_terms()["name"].to_list()
-    key = keys_of(list({*names, *gold, *(term for near in gold.values() for term in near)}), workspace._language())
+    key = keys_of(
+        list({*names, *gold, *(term for near in gold.values() for term in near)}), workspace._language()
+    )
     known = {key[name] for name in names}
     found = {
         seed: {term for term in gold[seed] if key[term] in known and not contains(key[term], key[seed])}

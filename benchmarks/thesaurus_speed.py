@@ -41,7 +41,9 @@ def _runs(workspace: Path, corpus: Path, ontology: str, term: str) -> list[list[
         _row("`kg related --why`", kg(workspace, "related", term, "--why")),
         _row("`kg thesaurus --method all`, first time", kg(workspace, "thesaurus", "--method", "all")),
     ]
-    (added := workspace.with_name("added.txt")).write_text("A newly added document names one more recipient.\n")
+    (added := workspace.with_name("added.txt")).write_text(
+        "A newly added document names one more recipient.\n"
+    )
     return [*rows, _row("One more document", kg(workspace, "load", added), kg(workspace, "thesaurus"))]
 
 
@@ -49,7 +51,9 @@ def _peers(workspace: Path, pipeline: Path, ours: float) -> None:
     from kg import Workspace
 
     with Workspace(workspace) as opened:
-        documents = [text for segment in opened._corpus().segments for text in segment.whole_documents()["text"]]
+        documents = [
+            text for segment in opened._corpus().segments for text in segment.whole_documents()["text"]
+        ]
     paragraphs = [line for text in documents for line in text.splitlines() if line.strip()]
     (sample := workspace.with_name("sample.txt")).write_text("\n".join(paragraphs[::_SAMPLE]), "utf-8")
     scale = sum(map(len, paragraphs)) / sum(map(len, paragraphs[::_SAMPLE]))
@@ -58,7 +62,9 @@ def _peers(workspace: Path, pipeline: Path, ours: float) -> None:
         run = timed(sys.executable, "-m", __spec__.name, "--peer", kind, pipeline, sample)
         whole = run.seconds + float(run.stdout) * (scale - 1)
         rows.append([name, run.seconds, whole, whole / ours])
-    print(f"The peers read every {_SAMPLE}th paragraph. Their time after start-up is scaled by {scale:.1f}.\n")
+    print(
+        f"The peers read every {_SAMPLE}th paragraph. Their time after start-up is scaled by {scale:.1f}.\n"
+    )
     print_table(["spaCy and word2vec", "Seconds on the sample", "Seconds, scaled", "Times kg's"], rows)
 
 

@@ -28,7 +28,9 @@ def examples(workspace: Workspace, gold: sets.Gold) -> tuple[dict[str, np.ndarra
     shape = len(seeds), len(vocabulary.candidates)
     found = signals(vocabulary, seeds, workspace._term_encoder(vocabulary, {}))
     values = {name: np.broadcast_to(signal, shape) for name, signal in found}
-    rough = sum(values[name] / values[name].std() for name in ("syntax", "topic", "head", "encoder", "frequency"))
+    rough = sum(
+        values[name] / values[name].std() for name in ("syntax", "topic", "head", "encoder", "frequency")
+    )
     shortlist = np.argsort(np.where(extends(vocabulary, seeds), np.inf, -rough), axis=1)[:, :_SHORTLIST]
     terms = vocabulary.table["name"].to_list()
     key = sets.keys_of([*terms, *(term for name in names for term in gold[name])], vocabulary.language)
@@ -46,7 +48,9 @@ def fit(values: np.ndarray, hits: np.ndarray, shares: np.ndarray) -> np.ndarray:
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax(scaled @ weights, axis=1)
         error = np.exp(logs) * target.sum(axis=1, keepdims=True) - target
-        return -(target * logs).sum() + 0.01 * weights @ weights, np.tensordot(error, scaled, 2) + 0.02 * weights
+        return -(target * logs).sum() + 0.01 * weights @ weights, np.tensordot(
+            error, scaled, 2
+        ) + 0.02 * weights
 
     return minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B").x / scale
 

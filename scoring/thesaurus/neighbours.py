@@ -12,6 +12,7 @@ from kg.scoring.thesaurus.orders import first_order, second_order, third_order
 
 _ORDERS = {"first": first_order, "second": second_order, "third": third_order}
 _LISTS = {"seed": pl.String, "term": pl.String, "score": pl.Float64, "rank": pl.Int64, "text": pl.String}
+_EVIDENCE = ("seed", "term", "context", "seed_sentence", "term_sentence")
 _CELLS = 8_000_000  # scores held at once
 _DIGITS = 5
 _MENTIONS_READ = 1000
@@ -58,6 +59,8 @@ def shared_contexts(vocabulary: Vocabulary, pairs: pl.DataFrame, most: int) -> p
 
     Syntactic contexts come first; words that are merely near stand in where a pair has too few.
     """
+    if pairs.is_empty():
+        return pl.DataFrame(schema=dict.fromkeys(_EVIDENCE, pl.String))
     text = vocabulary.text
     terms = vocabulary.find(pl.concat([pairs["seed"], pairs["term"]]).unique(maintain_order=True))
     finder = contexts.together(contexts.syntactic, contexts.listed, contexts.nearby)
