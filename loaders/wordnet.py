@@ -24,7 +24,7 @@ def read_senses(folder: Path | None) -> pl.DataFrame:
     try:
         with _reader(folder) as reader:
             rows = list(_senses(reader))
-    except (WordNetError, OSError, ValueError, KeyError, AssertionError, AttributeError) as error:
+    except (WordNetError, OSError, ValueError, LookupError, AssertionError, AttributeError) as error:
         raise InputError(f"Cannot read WordNet in {folder or 'nltk_data'}: {error}") from error
     return pl.DataFrame(rows, schema=_SENSES, orient="row").with_columns(
         term_name(pl.col("word")).alias("word")
@@ -48,11 +48,15 @@ def relations_of(senses: pl.DataFrame) -> pl.DataFrame:
 
 
 def _senses(reader: Any) -> Iterator[tuple[str, int, str, str, list[str], list[str]]]:
+    # The index lists each word's synsets by use. Asking nltk for them word by word takes twice as long.
+    with reader.open("index.noun") as index:
+        entries = [line.split() for line in index.read().splitlines() if not line.startswith(" ")]
+    by_use = {fields[0]: [int(offset) for offset in fields[-int(fields[2]) :]] for fields in entries}
     for synset in reader.all_synsets("n"):
         broader = _names(synset.hypernyms() + synset.instance_hypernyms())
         about = synset.name(), synset.definition(), broader, _names(synset.part_holonyms())
         for word in synset.lemma_names():
-            sense = reader.synsets(word, "n").index(synset) + 1
+            sense = by_use[word.lower()].index(synset.offset()) + 1
             yield word.replace("_", " "), sense, *about
 
 

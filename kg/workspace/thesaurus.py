@@ -215,8 +215,8 @@ def _typed(rows: pl.DataFrame, graph: Snapshot, language: Language) -> pl.DataFr
         return rows.with_columns(relation=pl.lit(None, pl.String))
     from kg.scoring.thesaurus.senses import places_of, wordnet_relations
 
-    tables = (graph.read(table) for table in ("concepts", "labels", "subclasses"))
-    places = places_of(rows["seed"].unique().to_list(), *tables, language)
+    concepts, labels, subclasses = map(graph.read, ("concepts", "labels", "subclasses"))
+    places = places_of(rows["seed"].unique().to_list(), concepts, labels, subclasses, language)
     return rows.with_columns(relation=wordnet_relations(rows, places, graph.read("senses"), language))
 
 

@@ -31,8 +31,8 @@ class Encoder:
         session, tokeniser = self._loaded
         pieces = [list(tokeniser.encode(text).ids)[:_MOST_PIECES] for text in texts]
         by_length = defaultdict(list)  # texts of one length need no padding
-        for place, ids in enumerate(pieces):
-            by_length[len(ids)].append(place)
+        for place, row in enumerate(pieces):
+            by_length[len(row)].append(place)
         vectors = np.empty((len(texts), session.get_outputs()[0].shape[-1]), dtype=np.float32)
         for places in by_length.values():
             for first in range(0, len(places), _BATCH):

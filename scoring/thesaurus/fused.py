@@ -143,7 +143,7 @@ def _encoded(vocabulary: Vocabulary, seeds: Terms, encoder: Encoder) -> Floats:
         theirs[place] if place >= 0 else encoder.encode([name])[0]
         for name, place in zip(seeds.names, seeds.candidate, strict=True)
     ]
-    return np.array(ours) @ theirs.T
+    return np.asarray(np.array(ours) @ theirs.T)
 
 
 def _traits(terms: Terms, candidates: Terms) -> Parts:

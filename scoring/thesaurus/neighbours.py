@@ -93,7 +93,7 @@ def shared_contexts(vocabulary: Vocabulary, pairs: pl.DataFrame, most: int) -> p
         .sort("near", "weight", "context", descending=[False, True, False])
         .filter(pl.int_range(pl.len()).over("seed", "term") < most)
     )
-    described = [contexts.describe(*example, text) for example in best.select("context", "head").rows()]
+    described = [contexts.describe(context, head, text) for context, head in best["context", "head"].rows()]
     return best.select(
         "seed",
         "term",

@@ -76,7 +76,8 @@ def third_order(vocabulary: Vocabulary, seeds: Terms) -> Floats:
         return with_values(counts, np.log1p(counts.data))
 
     def build() -> Parts:
-        counts, parts = vocabulary.candidates.contexts(syntactic), {}
+        counts = vocabulary.candidates.contexts(syntactic)
+        parts: Parts = {}
         # A context of one term says nothing of any pair, and most contexts are such.
         shared = counts.contexts[np.bincount(counts.matrix.indices, minlength=len(counts.contexts)) > 1]
         for name, members in _MATRICES.items():

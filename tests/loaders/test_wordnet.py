@@ -56,7 +56,7 @@ def wordnet(tmp_path):
 
 
 def load_plants(workspace, statement):
-    load_parsed(workspace, *(clause("they", verb, term) for verb in ("see", "draw") for term in TERMS))
+    load_parsed(workspace, *(clause("people", verb, term) for verb in ("see", "draw") for term in TERMS))
     (path := workspace.path.with_name("plants.ttl")).write_text(PREFIXES + statement)
     workspace.load(path)
     workspace.thesaurus("second", encoder="none")

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager, suppress
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from uuid import uuid4
@@ -164,8 +165,8 @@ def _parse(work: pl.DataFrame, parses: Path, corpus: Corpus, pipeline: str | Non
         corpus.reporter.task("Parsing", work.height) as advance,
     ):
         for number, chunk in enumerate(chunks, 1):
-            job = (read_chunk,) if chunk["annotated"][0] else (parse_chunk, pipeline)
-            future = executor.submit(*job, chunk["key"].to_list(), chunk["text"].to_list())  # type: ignore[call-overload]
+            job = read_chunk if chunk["annotated"][0] else partial(parse_chunk, str(pipeline))
+            future = executor.submit(job, chunk["key"].to_list(), chunk["text"].to_list())
             running.append((future, chunk.height))
             while len(running) > (2 * corpus.workers if number < len(chunks) else 0):
                 future, sentences = running.popleft()

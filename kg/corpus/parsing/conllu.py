@@ -21,7 +21,7 @@ def parsed_sentences(annotation: str) -> list[str]:
 def read_chunk(keys: Sequence[int], blocks: Sequence[str]) -> pl.DataFrame:
     """The tokens of sentences in CoNLL-U."""
     rows = [(key, *token) for key, block in zip(keys, blocks, strict=True) for token in _tokens(block)]
-    return normalised(pl.DataFrame(rows, schema=_COLUMNS, orient="row"))  # type: ignore[arg-type]
+    return normalised(pl.DataFrame(rows, schema=_COLUMNS, orient="row"))
 
 
 def _tokens(block: str) -> Iterator[tuple[str, str, str, str, int, bool]]:

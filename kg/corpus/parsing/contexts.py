@@ -108,7 +108,8 @@ def syntactic(text: ParsedText, mentions: Mentions) -> tuple[Ints, Ints]:
         edges.append((lower, upper, _context(upward, text.lemma[upper], link[lower])))
         if downward is not None:
             edges.append((upper, lower, _context(downward, text.lemma[lower], link[lower])))
-    return _outside(mentions, *map(np.concatenate, zip(*edges, strict=True)), len(text))
+    token, other, context = map(np.concatenate, zip(*edges, strict=True))
+    return _outside(mentions, token, other, context, len(text))
 
 
 def listed(text: ParsedText, mentions: Mentions) -> tuple[Ints, Ints]:

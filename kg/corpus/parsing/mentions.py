@@ -73,7 +73,10 @@ def phrases_of(names: pl.Series, text: ParsedText, language: Language) -> pl.Ser
 
 
 def find_mentions(text: ParsedText, phrases: pl.Series, names: pl.Series | None = None) -> Mentions:
-    """Where each phrase stands. What is ever a noun counts only as one; an acronym only in capitals."""
+    """Where each phrase stands. A word that is ever a noun counts only as one.
+
+    A phrase counts however it was tagged, and an acronym only in capitals.
+    """
     term, start = _matches(text, phrases)
     end = start + phrases.list.len().fill_null(0).to_numpy().astype(np.int32)[term]
     found = Mentions(term, start, end, _heads(text, start, end))
@@ -83,6 +86,7 @@ def find_mentions(text: ParsedText, phrases: pl.Series, names: pl.Series | None 
             ~names.str.contains(f"^{ACRONYM}$").to_numpy()[found.term] | capitals[text.word[found.start]]
         ]
     nominal = is_nominal(text.of_words("tag", found.head))
+    nominal |= found.end - found.start > 1
     found = found[nominal | (np.bincount(found.term[nominal], minlength=len(phrases)) == 0)[found.term]]
     return found[np.argsort(found.head, kind="stable")]
 

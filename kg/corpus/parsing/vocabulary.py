@@ -19,7 +19,7 @@ from kg.corpus.parsing.text import Ints, ParsedText, assemble
 from kg.errors import InputError
 
 # Raise it when anything on the shelf would come out differently.
-_FORMAT = 1
+_FORMAT = 2
 
 
 @dataclass(frozen=True)
