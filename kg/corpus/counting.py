@@ -51,12 +51,10 @@ class CorpusCounts:
             [rows.with_columns(reversed=False), rows.with_columns(x="y", y="x", reversed=True)]
         ).with_columns(pair=pl.col("x").cast(pl.Int64) * len(batch.names) + pl.col("y"))
         pairs = asked["pair"].unique().sort().to_numpy(writable=True)
-        seen = np.zeros(len(batch.names), np.bool_)
         sides, joints = _Tally(), _Tally()
-        for present, side, joint in self.corpus.map(
+        for side, joint in self.corpus.map(
             _count_patterns, batch.terms, finder, pairs, len(patterns)
         ):
-            seen |= present
             sides.add(side)
             joints.add(joint)
         keys, counts = joints.totals()
@@ -66,6 +64,12 @@ class CorpusCounts:
         for side_number, (term, count) in enumerate((("x", "a"), ("y", "b"))):
             sought = (hits[term].cast(pl.Int64) * len(patterns) + hits["pattern"]) * 2 + side_number
             hits = hits.with_columns(pl.Series(count, counts[np.searchsorted(keys, sought.to_numpy())]))
+        seen = np.zeros(len(batch.names), np.bool_)
+        seen[keys // 2 // max(len(patterns), 1)] = True
+        # Only a term that fills no slot anywhere has still to be looked for.
+        if len(unseen := np.flatnonzero(~seen)):
+            for found in self.corpus.map(_present, term_phrases(batch.names.gather(unseen), self.corpus.language)):
+                seen[unseen[found]] = True
         table = hits.select(pl.col(name).cast(dtype) for name, dtype in HITS.items())
         return self._counts("sentence", table.sort("row", "reversed", "pattern"), batch, seen)
 
@@ -140,19 +144,20 @@ def _by_sentence(keys: np.ndarray, sentences: Ints) -> tuple[np.ndarray, np.ndar
 
 def _count_patterns(
     segment: Segment, terms: Phrases, finder: SlotFinder, pairs: np.ndarray, patterns: int
-) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]:
+) -> tuple[tuple[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]:
     matcher = terms.bind(segment)
-    found = matcher.occurrences()
-    present, holding = np.zeros(terms.count, np.bool_), np.zeros(len(segment.starts), np.bool_)
-    present[found["phrase"].to_numpy()] = holding[found["sentence"].to_numpy()] = True
-    rows = fillers(matcher, finder, np.flatnonzero(holding).astype(np.int32))
+    rows = fillers(matcher, finder, matcher.sentences())
     term, pattern, sentence = rows[:, TERM].astype(np.int64), rows[:, PATTERN], rows[:, IN_SENTENCE]
     sides = _by_sentence((term * patterns + pattern) * 2 + rows[:, SIDE], sentence)
     x, y = joints(rows).T
     sought = term[x] * terms.count + term[y]
     place = np.minimum(np.searchsorted(pairs, sought), len(pairs) - 1)
     asked = pairs[place] == sought
-    return present, sides, _by_sentence((place * patterns + pattern[x])[asked], sentence[x[asked]])
+    return sides, _by_sentence((place * patterns + pattern[x])[asked], sentence[x[asked]])
+
+
+def _present(segment: Segment, terms: Phrases) -> np.ndarray:
+    return terms.bind(segment).occurrences()["phrase"].unique().to_numpy()
 
 
 def _count_pairs(

@@ -12,6 +12,7 @@ Ints = NDArray[np.int32]
 Hashes = NDArray[np.uint64]
 Traits = NDArray[np.uint16]
 
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
@@ -21,7 +22,12 @@ def kernel(function: _Function) -> _Function:
     A kernel allocates nothing: its caller passes the output arrays. That lets numba leave out
     reference counting (`_nrt`), which otherwise costs more than the work in these short calls.
     """
-    options: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
+    return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """Compile a step of a kernel into its callers, since passing arrays costs more than it does."""
+    options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(_Function, numba.njit(**options)(function))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from kg.corpus import lexicon
-from kg.corpus.kernel import Ints, Traits, collect, kernel
+from kg.corpus.kernel import Ints, Traits, collect, inlined, kernel
 from kg.corpus.language import Language
 from kg.corpus.segment import Segment
 from kg.corpus.tokeniser import tokenise
@@ -163,7 +163,7 @@ def _scan(tokens: Ints, starts: Ints, sentences: Ints, wanted: np.ndarray, step:
     return count
 
 
-@kernel
+@inlined
 def _child(edges: Ints, edge_words: Ints, node: int, word: int) -> int:
     low, high = edges[node], edges[node + 1]
     while low < high:

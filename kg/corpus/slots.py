@@ -11,7 +11,7 @@ import numpy as np
 from numba import int64
 
 from kg.corpus import lexicon
-from kg.corpus.kernel import Ints, Traits, collect, kernel
+from kg.corpus.kernel import Ints, Traits, collect, inlined, kernel
 from kg.corpus.language import Language
 from kg.corpus.lexicon import (
     AUXILIARY,
@@ -94,7 +94,7 @@ class SlotFinder:
         )
 
 
-@kernel
+@inlined
 def _traits(text: _Text, at: int) -> int:
     tokens, traits, begin, end = text
     if at < begin or at >= end:
@@ -102,7 +102,7 @@ def _traits(text: _Text, at: int) -> int:
     return int(traits[tokens[at]])
 
 
-@kernel
+@inlined
 def _kind(text: _Text, at: int) -> int:
     """A token's class; the ends of a sentence read as marks, and the first half of a compound as a noun."""
     kind = _traits(text, at) & CLASS
@@ -111,7 +111,7 @@ def _kind(text: _Text, at: int) -> int:
     return kind
 
 
-@kernel
+@inlined
 def _past(text: _Text, at: int, step: int, kind: int) -> int:
     """The first position from `at`, going by `step`, whose token is not of `kind`."""
     for _ in range(3):
@@ -121,7 +121,7 @@ def _past(text: _Text, at: int, step: int, kind: int) -> int:
     return at
 
 
-@kernel
+@inlined
 def _past_aside(text: _Text, at: int, step: int) -> int:
     """Step over words in parentheses, if they start at `at`."""
     if _kind(text, at) == (OPEN if step > 0 else CLOSE):
@@ -131,7 +131,7 @@ def _past_aside(text: _Text, at: int, step: int) -> int:
     return at
 
 
-@kernel
+@inlined
 def _phrase_end(text: _Text, begin: int) -> int:
     """One past the noun phrase that starts at `begin`; `begin` itself if none does."""
     end = at = begin
@@ -148,7 +148,7 @@ def _phrase_end(text: _Text, begin: int) -> int:
     return begin
 
 
-@kernel
+@inlined
 def _phrase_begin(text: _Text, end: int) -> int:
     """The start of the noun phrase that stops before `end`; `end` itself if none does."""
     begin = end
@@ -158,7 +158,7 @@ def _phrase_begin(text: _Text, end: int) -> int:
     return begin + (begin < end and _kind(text, begin) == POSSESSIVE)
 
 
-@kernel
+@inlined
 def _put(
     text: _Text, sink: _Sink, count: int, anchor: int, least: int, rank: int, begin: int, end: int
 ) -> int:
@@ -173,7 +173,7 @@ def _put(
     return count + 1
 
 
-@kernel
+@inlined
 def _put_phrase(text: _Text, sink: _Sink, count: int, rank: int, begin: int, end: int) -> int:
     if sink[2]:
         # An adjective or an unlisted verb may stand before the head.
@@ -183,7 +183,7 @@ def _put_phrase(text: _Text, sink: _Sink, count: int, rank: int, begin: int, end
     return _put(text, sink, count, end - 1, 1, rank, begin, end)
 
 
-@kernel
+@inlined
 def _put_linked(text: _Text, sink: _Sink, count: int, rank: int, begin: int, head: int, end: int) -> int:
     """A phrase with a prepositional complement, which only a term that reaches back to `head` fills."""
     if sink[2]:
@@ -191,7 +191,7 @@ def _put_linked(text: _Text, sink: _Sink, count: int, rank: int, begin: int, hea
     return _put(text, sink, count, end - 1, end - head, rank, begin, end)
 
 
-@kernel
+@inlined
 def _put_name(text: _Text, sink: _Sink, count: int, begin: int, end: int, beyond: int, step: int) -> int:
     """Fill a slot with a capitalised name, unless what lies `beyond` it goes on as a list of names."""
     if begin == end:
@@ -203,7 +203,7 @@ def _put_name(text: _Text, sink: _Sink, count: int, begin: int, end: int, beyond
     return _put(text, sink, count, begin if sink[2] else end - 1, end - begin, 0, begin, end)
 
 
-@kernel
+@inlined
 def _name_edge(text: _Text, at: int, step: int) -> int:
     for _ in range(MAX_PHRASE):
         traits = _traits(text, at)
@@ -213,7 +213,7 @@ def _name_edge(text: _Text, at: int, step: int) -> int:
     return at
 
 
-@kernel
+@inlined
 def _fill_right(text: _Text, sink: _Sink, count: int, at: int, slot: int) -> tuple[int, int]:
     """Fill the slot that starts at `at`. Return the count of fills, and the position after the slot."""
     if slot == _NAME:
@@ -251,7 +251,7 @@ def _fill_right(text: _Text, sink: _Sink, count: int, at: int, slot: int) -> tup
     return (unfilled if slot == _SEVERAL and items < 2 else count), after
 
 
-@kernel
+@inlined
 def _earlier_end(text: _Text, end: int) -> int:
     """Where the noun phrase ends that the words before `end` modify: "data | that we hold"; else 0."""
     for at in range(end - 1, end - 1 - MAX_CLAUSE, -1):
@@ -263,7 +263,7 @@ def _earlier_end(text: _Text, end: int) -> int:
     return 0
 
 
-@kernel
+@inlined
 def _fill_left(text: _Text, sink: _Sink, count: int, end: int, slot: int) -> tuple[int, int]:
     """Fill the slot that stops before `end`. Return the count of fills, and where the slot begins."""
     if slot == _NAME:
@@ -300,7 +300,7 @@ def _fill_left(text: _Text, sink: _Sink, count: int, end: int, slot: int) -> tup
     return count, first
 
 
-@kernel
+@inlined
 def _is_flank(text: _Text, flanks: tuple[Ints, Ints, Ints], flank: int, at: int) -> bool:
     words, flank_words, flank_of = flanks
     if text[2] <= at < text[3]:

@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from kg.corpus.kernel import Bytes, Hashes, Ints, kernel
+from kg.corpus.kernel import Bytes, Hashes, Ints, inlined, kernel
 
 _LETTER, _DIGIT, _SPACE, _LINE, _SILENT, _STOP, _HYPHEN, _APOSTROPHE, _MARK = range(9)
 _KINDS = {
@@ -96,7 +96,7 @@ def _hashes(data: Bytes, begins: Ints, ends: Ints) -> Hashes:
     return hashes
 
 
-@kernel
+@inlined
 def _character(data: Bytes, kinds: Bytes, at: int) -> tuple[int, int]:
     """The kind and the width in bytes of the character at `at`."""
     first = int(data[at])
@@ -109,7 +109,7 @@ def _character(data: Bytes, kinds: Bytes, at: int) -> tuple[int, int]:
     return (_MARK if first == 0xF0 and data[at + 1] == 0x9F else _LETTER), 4  # U+1Fxxx holds the emoji
 
 
-@kernel
+@inlined
 def _word_end(data: Bytes, kinds: Bytes, at: int) -> int:
     while True:
         while (data[at] | 32) >= 97 and (data[at] | 32) <= 122:
@@ -125,7 +125,7 @@ def _word_end(data: Bytes, kinds: Bytes, at: int) -> int:
         at += width
 
 
-@kernel
+@inlined
 def _abbreviated(data: Bytes, begin: int, end: int, known: np.ndarray) -> bool:
     if end - begin == 1:
         return bool(data[begin] > 57)
