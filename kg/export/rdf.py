@@ -12,9 +12,10 @@ from rdflib import OWL, RDF, RDFS, SKOS, XSD, Graph, Literal, Namespace, URIRef
 from rdflib.store import Store
 from rdflib.term import Node
 
+from kg.export import namespaces
 from kg.graph import EDGES, ENDS, NODES, PropertyGraph
 
-KG = Namespace("urn:kg:schema:")
+KG = Namespace(namespaces.KG)
 PREFIXES = {"kg": KG, "rdf": RDF, "rdfs": RDFS, "owl": OWL, "skos": SKOS, "xsd": XSD}
 
 _STANDARD = {"label": RDFS.label, "definition": SKOS.definition, "deprecated": OWL.deprecated}

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import polars as pl
 import pytest
@@ -131,3 +134,10 @@ def test_arrays_and_series_are_lists(zoo):
 def test_a_measure_that_was_never_computed_is_pointed_out(zoo, caplog):
     assert zoo.query("triples-over", {"measure": "pmi"}).is_empty()
     assert "No triple has a score named 'pmi'" in caplog.text
+
+
+def test_the_manual_lists_every_query_and_its_recipes_run(zoo):
+    page = (Path(__file__).parents[2] / "docs/graph.md").read_text()
+    assert all(f"| `{name}` |" in page for name in named_queries())
+    recipes = re.findall(r"```cypher\n(.*?)```", page, re.DOTALL)
+    assert [zoo.query(recipe).height for recipe in recipes] == [0, 0, 8, 3, 1]
