@@ -1,10 +1,12 @@
 """One `kg load`: from paths to sources, with a report on each file."""
 
+import os
 import tomllib
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -17,6 +19,7 @@ from kg.loaders.inputs import MB, EmptyError, Input, files_in, storable
 from kg.loaders.kinds import OtherKindError, chosen_kind, document_format, is_expendable
 from kg.loaders.ontology import SUFFIXES, read_ontology, sniff
 from kg.loaders.seeds import read_seeds
+from kg.loaders.tables import Table
 from kg.loaders.triples import read_triples
 from kg.workspace.sources import Catalogue, Source
 
@@ -38,7 +41,7 @@ class Intake:
         self.outcomes: list[Outcome] = []
         self._catalogue, self._workspace, self._lang = catalogue, workspace, lang
         self._queues: dict[str, deque[tuple[Input, Outcome]]] = {}
-        self._seen: set[Path] = set()
+        self._seen: set[str] = set()
         self._folders: list[Path] = []
 
     def take(self, paths: Sequence[Path], kind: str | None) -> None:
@@ -47,20 +50,20 @@ class Intake:
             if path.is_dir():
                 self._folders.append(path)
                 for found in files_in(path, aside=self._workspace):
-                    self._take(Input(found, in_folder=True), 1 + len(found.relative_to(path).parts), kind)
+                    self._take(Input(found, in_folder=True), path, kind)
             else:
-                self._take(Input(path), 1, kind)
+                self._take(Input(path), path.parent, kind)
 
     def waiting(self, kind: str) -> list[tuple[Input, Outcome]]:
         return list(self._queues.get(kind, ()))
 
     def read_records(self) -> None:
         """Read the patterns, ontologies, triples and seeds. An ontology's imports join the queue."""
-        readers = {
+        readers: dict[str, Callable[[Input, Outcome], dict[str, pl.DataFrame]]] = {
             "patterns": self._patterns,
             "ontology": self._ontology,
-            "triples": self._triples,
-            "seeds": self._seeds,
+            "triples": partial(_table, read_triples, "assertions"),
+            "seeds": partial(_table, read_seeds, "seeds"),
         }
         for kind, read in readers.items():
             while self._queues.get(kind):
@@ -102,20 +105,25 @@ class Intake:
                     self._catalogue.remove(source.source)
                     self.outcomes.append(Outcome(source, "removed", ["its file is gone"]))
 
-    def _take(self, file: Input, depth: int, wanted: str | None) -> None:
-        if (real := file.path.resolve()) in self._seen:
+    def _take(self, file: Input, folder: Path, wanted: str | None) -> None:
+        if (real := os.path.realpath(file.path)) in self._seen:
             return
         self._seen.add(real)
-        earlier = self._catalogue.at(real)
-        name = earlier.source if earlier else self._catalogue.name_for(file, depth)
-        outcome = Outcome(Source(name, storable(real), None))
+        inner = file.path.relative_to(folder)
+        if known := self._catalogue.at(file.path):
+            name, path = known.source, known.path
+        else:
+            # Links inside the folder stay in the path, so that the source goes when its link does.
+            path = storable(folder.resolve() / inner)
+            name = self._catalogue.name_for(file, len(inner.parts) + file.in_folder)
+        outcome = Outcome(Source(name, path, None))
         self.outcomes.append(outcome)
         earlier = self._catalogue.sources.get(name)
         expendable = earlier.kind == "corpus" if earlier else is_expendable(file)
         with self._skipping(file, outcome, InputError if expendable else EmptyError):
             digest = file.digest
             if earlier and earlier.digest == digest and wanted in (None, earlier.kind):
-                earlier.path = storable(real)
+                earlier.path = path
                 outcome.source, outcome.result = earlier, "unchanged"
             else:
                 outcome.source.digest = digest
@@ -157,24 +165,15 @@ class Intake:
         outcome.source.format, outcome.source.items = ontology.format, ontology.concepts
         outcome.warnings += ontology.warnings
         for path in ontology.imports:
-            self._take(Input(path), 1, "ontology")
+            self._take(Input(path), path.parent, "ontology")
         original = {"format": [ontology.format], "base": [ontology.base], "content": [ontology.original]}
         return {"statements": ontology.statements, "originals": pl.DataFrame(original)}
 
-    def _triples(self, file: Input, outcome: Outcome) -> dict[str, pl.DataFrame]:
-        table = read_triples(file)
-        outcome.source.format, outcome.source.items, outcome.notes = (
-            table.format,
-            len(table.rows),
-            table.notes,
-        )
-        return {"assertions": table.rows}
 
-    def _seeds(self, file: Input, outcome: Outcome) -> dict[str, pl.DataFrame]:
-        table = read_seeds(file)
-        outcome.source.format, outcome.source.items, outcome.notes = (
-            table.format,
-            len(table.rows),
-            table.notes,
-        )
-        return {"seeds": table.rows}
+def _table(
+    read: Callable[[Input], Table], into: str, file: Input, outcome: Outcome
+) -> dict[str, pl.DataFrame]:
+    table = read(file)
+    outcome.source.format, outcome.source.items = table.format, table.rows.height
+    outcome.notes += table.notes
+    return {into: table.rows}

@@ -49,16 +49,16 @@ class Catalogue:
         self._change = change
         rows = [*change.graph.read("sources").to_dicts(), *change.local.read("corpus_sources").to_dicts()]
         self.sources = {row["source"]: Source(**row) for row in rows}
-        self._by_path = {source.path: source for source in self.sources.values()}
+        self._by_path = {_real(source.path): source for source in self.sources.values() if source.path}
         self._names = {*self.sources, *_RESERVED}
         self._touched: dict[str, set[str]] = defaultdict(set)
         self._records: dict[str, list[pl.DataFrame]] = defaultdict(list)
 
     def at(self, path: Path) -> Source | None:
-        return self._by_path.get(storable(path.resolve()))
+        return self._by_path.get(_real(path))
 
     def under(self, folder: Path) -> list[Source]:
-        real = folder.resolve()
+        real = _real(folder)
         return [s for s in self.sources.values() if s.path and Path(s.path).is_relative_to(real)]
 
     def name_for(self, file: Input, depth: int) -> str:
@@ -119,3 +119,7 @@ class Catalogue:
             frame = pl.DataFrame([vars(source) for source in mine], schema=TABLES[table])
             if not frame.equals(tables.read(table).sort("source")):
                 tables.put(table, frame)
+
+
+def _real(path: str | Path) -> str:
+    return storable(os.path.realpath(path))

@@ -106,12 +106,25 @@ def test_a_folder_loaded_again_follows_its_files(workspace, write, tmp_path):
     assert (words(workspace), edges(workspace)) == (6, [])
 
 
+def test_a_linked_file_is_one_source_that_follows_its_link(workspace, write, tmp_path):
+    link = write("docs/a.txt", "One.").with_name("link.txt")
+    link.symlink_to(write("store/v1.txt", "One two."))
+    workspace.load(link.parent)
+    assert results(workspace.load(tmp_path / "store/v1.txt")) == {"docs/link.txt": "unchanged"}
+    link.unlink()
+    link.symlink_to(write("store/v2.txt", "One two three."))
+    workspace.load(link.parent)
+    assert words(workspace) == 4
+    link.unlink()
+    assert results(workspace.load(link.parent))["docs/link.txt"] == "removed"
+
+
 def test_a_folder_names_and_skips_what_it_cannot_use(workspace, write, tmp_path, caplog):
     write("docs/good.txt", "One two.")
     write("docs/.git/notes.txt", "Hidden.")
     write("docs/~$open.docx", "Word's lock.")
     (tmp_path / "docs/loop").symlink_to(tmp_path / "docs")
-    (tmp_path / "docs/dangling.txt").symlink_to(tmp_path / "absent")
+    (tmp_path / "docs/dangling.txt").symlink_to("dangling.txt")
     bad = {
         "scan.pdf": "%PDF-1.4 cut",
         "run.py": "print()",
@@ -315,6 +328,14 @@ def test_a_filled_sheet_is_judgments_and_waits_for_no_writer(workspace, write):
             1,
         )
     assert workspace.counts()["invalid"].item() == 1
+
+
+def test_wordnet_comes_and_goes_as_one_source(workspace, data):
+    report = workspace.load(data / "nltk_data", kind="wordnet", relations=True)
+    assert results(report) == {"wordnet": "loaded"}
+    assert ("dog", "is_a", "canine", ["wordnet"]) in edges(workspace)
+    workspace.unload("wordnet")
+    assert not any(workspace.store.snapshot().read(name).height for name in ("senses", "triples", "terms"))
 
 
 _terms = st.sampled_from(["rake", "Rake", "tool", "handle"])
