@@ -100,9 +100,19 @@ def _table_kind(file: Input, grids: list[Grid]) -> str | None:
             return "judgments"
     if any(map(holds_triples, grids)):
         return "triples"
-    if any(find_header(grid, DOCUMENT_COLUMNS, ["text"]) for grid in grids):
+    if any(map(_holds_documents, grids)):
         return "corpus"
     return "triples" if any(map(three_tab_columns, grids)) else None
+
+
+def _holds_documents(grid: Grid) -> bool:
+    """A field or column of text. In a sheet, "body" or "content" may also be just some triple's term."""
+    if not (header := find_header(grid, DOCUMENT_COLUMNS, ["text"])):
+        return False
+    at, positions = header
+    column = grid.cells[positions["text"]]
+    plain = grid.cells["line"][at] == 0 or column[at].strip().lower() == "text"
+    return plain or column[at + 1 :].str.contains(r"\w[.!?]$|(?:\s+\S+){4}").any()
 
 
 def _is_review_sheet(grid: Grid) -> bool:

@@ -175,7 +175,9 @@ def _sample(grid: Grid) -> pl.DataFrame:
 
 
 def _known_relations(cells: pl.Series) -> int:
-    return sum(resolve_relation(cell)[0] in RELATIONS for cell in cells.filter(cells.str.len_bytes() < 200))
+    """The shortest aliases, such as "a", are too common in other tables to count."""
+    telling = cells.filter(cells.str.len_bytes().is_between(3, 200))
+    return sum(resolve_relation(cell)[0] in RELATIONS for cell in telling)
 
 
 def _complete(table: Table) -> Table:

@@ -81,6 +81,7 @@ SAME = {
     "lines.jsonl": json.dumps({"id": 1, "text": "A café\nis a shop."}),
     "lines.jsonl.zst": zstd.compress(json.dumps({"Content": SENTENCE}).encode()),
     "bom.jsonl": json.dumps({"text": SENTENCE}).encode("utf-8-sig"),
+    "graded.jsonl": json.dumps({"grade": "A", "by": "type", "text": SENTENCE}),
     "array.json": json.dumps([{"title": "T", "body": SENTENCE}], indent=1),
     "one.json": json.dumps({"text": SENTENCE, "links": [{"to": 1}]}),
     "rows.csv": f"id,text\n1,{SENTENCE}\n",

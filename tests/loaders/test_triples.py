@@ -157,6 +157,10 @@ def test_every_guess_is_told(saved, content, note):
     assert read_triples(saved(content)).notes == [note]
 
 
+def test_a_term_is_not_taken_for_the_header_of_documents(saved):
+    assert chosen_kind(saved("skin,covers,body\nbark,covers,tree\n"), None, None) == "triples"
+
+
 def test_two_headers_can_imply_the_relation(saved):
     assert read_triples(saved("Whole,Part\ncar,wheel\n")).rows.rows() == [("wheel", "part_of", "car")]
 

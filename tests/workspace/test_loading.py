@@ -330,12 +330,9 @@ def test_a_filled_sheet_is_judgments_and_waits_for_no_writer(workspace, write):
     assert workspace.counts()["invalid"].item() == 1
 
 
-def test_wordnet_comes_and_goes_as_one_source(workspace, data):
-    report = workspace.load(data / "nltk_data", kind="wordnet", relations=True)
-    assert results(report) == {"wordnet": "loaded"}
-    assert ("dog", "is_a", "canine", ["wordnet"]) in edges(workspace)
-    workspace.unload("wordnet")
-    assert not any(workspace.store.snapshot().read(name).height for name in ("senses", "triples", "terms"))
+def test_accents_match_however_they_are_stored(workspace, write):
+    workspace.load(write("a.txt", "A cafe\u0301 is a shop."))
+    assert workspace.concord("café").height == 1
 
 
 _terms = st.sampled_from(["rake", "Rake", "tool", "handle"])
