@@ -1,6 +1,5 @@
 """A networkx graph as GraphML."""
 
-import re
 from io import BytesIO
 from itertools import chain
 
@@ -19,7 +18,7 @@ def graphml(network: "nx.MultiDiGraph[str]") -> bytes:
         for name, value in attributes.items():
             if isinstance(value, list | str):
                 text = "|".join(value) if isinstance(value, list) else value
-                attributes[name] = re.sub(NOT_XML, "\N{REPLACEMENT CHARACTER}", text)
+                attributes[name] = NOT_XML.sub("\N{REPLACEMENT CHARACTER}", text)
     # By default an edge's id is its key, which is 0 for nearly all of them.
     for number, attributes in enumerate(edges):
         attributes["number"] = number

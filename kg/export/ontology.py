@@ -24,6 +24,9 @@ def merged(originals: Iterable[Iterable[Triple]]) -> list[Triple]:
     for original in originals:
         blanks: dict[BlankNode, BlankNode] = {}
         for statement in original:
+            if type(statement.subject) is NamedNode and type(statement.object) in (NamedNode, Literal):
+                statements[statement] = None
+                continue
             for terms in _without_triple_terms(statement):
                 for term in terms:
                     if isinstance(term, BlankNode) and term not in blanks:

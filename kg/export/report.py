@@ -121,7 +121,7 @@ def _relation(tables: Mapping[str, pl.DataFrame]) -> Iterator[str]:
 def _relation_charts(tables: Mapping[str, pl.DataFrame], sets: Mapping[str, pl.DataFrame]) -> Iterator[str]:
     whole = list(sets)[-1]
     # The same measures in every chart, so that each keeps its colour.
-    leaders = sets[whole].sort("ap", descending=True, maintain_order=True)["measure"].head(len(_COLOURS))
+    leaders = _leaders(sets[whole])
     for name in sets:
         curves = _lines(tables["curves"].filter(set=name), "measure", "recall", "precision")
         lines = {measure: curves.get(measure, []) for measure in leaders}
@@ -134,6 +134,15 @@ def _relation_charts(tables: Mapping[str, pl.DataFrame], sets: Mapping[str, pl.D
         lines = {"confidence": tables["calibration"].select("stated", "observed").rows()}
         title = f"Calibration, {whole}: error {sets[whole]['calibration_error'].drop_nulls()[0]:.3f}"
         yield _chart(title, "stated probability", "share correct", {**lines, "ideal": [(0, 0), (1, 1)]})
+
+
+def _leaders(rows: pl.DataFrame) -> pl.Series:
+    """The best measure, the two that people run most, and then the next best, of different formulas."""
+    measure, best = pl.col("measure"), pl.col("f1") == pl.col("f1").max()
+    rows = rows.sort(best, measure.is_in(["confidence", "webp"]), "f1", descending=True, maintain_order=True)
+    if rows.height > len(_COLOURS):
+        rows = rows.filter(measure.str.split("_").list.first().is_first_distinct() | (measure == "webp"))
+    return rows["measure"].head(len(_COLOURS))
 
 
 def _with_range(column: str) -> pl.Expr:

@@ -10,7 +10,7 @@ from pyoxigraph import BlankNode, Literal, RdfFormat, Triple, serialize
 from kg.errors import InputError
 from kg.export.namespaces import PREFIXES, XSD
 
-NOT_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _MARK = b"-as-written-7c1e"
 _NAME_START = r"A-Za-z_\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff\u0388-\u1fff\u3041-\ud7ff"
 
@@ -83,7 +83,7 @@ def _qualifier(literal: Literal) -> str:
 
 
 def _text(text: str, statement: Triple) -> str:
-    if re.search(NOT_XML, text):
+    if NOT_XML.search(text):
         raise InputError(
             f"XML cannot hold a control character in the {statement.predicate} of {statement.subject}. "
             "Export to a .ttl file instead."

@@ -33,6 +33,8 @@ TABLES = (
     "agreement",
 )
 
+_ENOUGH = 100
+
 
 class Judging(Validating):
     def judge(
@@ -191,6 +193,11 @@ class Judging(Validating):
         if lopsided := set(scored["relation"]) - set(tables["f1"].get_column("relation", default=[])):
             self.reporter.warn(
                 f"No F1 for {', '.join(sorted(lopsided)[:10])}: it needs both correct and incorrect triples."
+            )
+        if tables["f1"].height and (few := tables["recommended"].filter(pl.col("triples") < _ENOUGH)).height:
+            self.reporter.warn(
+                f"Fewer than {_ENOUGH} triples decide the theta for {few['relation'][0]}, "
+                "so it may fit only those. Judge more with `kg judge`."
             )
         return tables
 

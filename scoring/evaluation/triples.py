@@ -134,6 +134,6 @@ def _advice(
         goals[f"precision {wanted:g}"] = {measure: cut for measure, cut in cuts.items() if cut}
     for goal, found in goals.items():
         merit = {m: cut.f1 if goal == "best F1" else cut.recall for m, cut in found.items() if cut.recall}
-        measure = max(merit, key=merit.__getitem__, default=None)
+        measure = max(merit, key=lambda name: (merit[name], name == PROBABILITY), default=None)
         cut = found[measure]._asdict() if measure else dict.fromkeys(metrics.Cut._fields)
         yield {"goal": goal, "measure": measure, **cut, "triples": judged.height}
