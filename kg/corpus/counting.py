@@ -12,15 +12,15 @@ import polars as pl
 from kg.corpus import slots
 from kg.corpus.counts import HITS, Counts
 from kg.corpus.index import Corpus
-from kg.corpus.kernel import Ints, collect, kernel
+from kg.corpus.kernel import Ints, collect, inlined, kernel
 from kg.corpus.patterns import Pattern
 from kg.corpus.phrases import POSITION, SENTENCE, Matcher, Phrases
 from kg.corpus.segment import Segment
 from kg.corpus.slots import SlotFinder
 from kg.corpus.terms import term_phrases
 
-# The columns of a filler: a fill at which a term stands.
-OCCURRENCE, IN_SENTENCE, PATTERN, SIDE, TERM, RANK, BEGIN, END = range(8)
+# The columns of a filler: a fill at which a term stands. PARTIAL is 1 if its phrase has more words.
+OCCURRENCE, IN_SENTENCE, PATTERN, SIDE, TERM, RANK, BEGIN, END, PARTIAL = range(9)
 
 
 class Batch:
@@ -103,7 +103,7 @@ def fillers(terms: Matcher, finder: SlotFinder, sentences: Ints) -> Ints:
     """Every term that fills a slot in `sentences`, in order of occurrence; the bounds are the term's own."""
     fills = finder.fills(terms.segment, sentences, terms.wanted)
     matches = terms.match(fills)
-    rows = np.empty((len(matches), 8), np.int32)
+    rows = np.empty((len(matches), 9), np.int32)
     _gather_fillers(fills, matches, terms.phrases.lengths, terms.phrases.step, rows)
     return rows
 
@@ -187,6 +187,26 @@ def _gather_fillers(fills: Ints, matches: Ints, lengths: Ints, step: int, rows: 
         rows[row, TERM], rows[row, RANK] = term, fills[fill, slots.RANK]
         rows[row, BEGIN] = fills[fill, POSITION] - (lengths[term] - 1 if step < 0 else 0)
         rows[row, END] = rows[row, BEGIN] + lengths[term]
+        rows[row, PARTIAL] = lengths[term] < fills[fill, slots.END] - fills[fill, slots.BEGIN]
+
+
+@inlined
+def _only_shares_head(rows: Ints, subject: int, object: int) -> bool:
+    """Whether it is as in "fruit trees such as apple trees", which does not make a tree a fruit tree."""
+    if rows[subject, PARTIAL]:
+        # The shorter terms at the object's anchor are the rows just before it.
+        inner = object - 1
+        while (
+            inner >= 0
+            and rows[inner, OCCURRENCE] == rows[object, OCCURRENCE]
+            and rows[inner, BEGIN] >= rows[object, BEGIN]
+            and rows[inner, END] <= rows[object, END]
+        ):
+            shorter = rows[inner, END] - rows[inner, BEGIN] < rows[object, END] - rows[object, BEGIN]
+            if shorter and rows[inner, TERM] == rows[subject, TERM]:
+                return True
+            inner -= 1
+    return False
 
 
 @kernel
@@ -198,9 +218,11 @@ def _pair_up(rows: Ints, pairs: Ints) -> int:
         for earlier in range(first, last):
             # A long term can reach across the pattern, and then the two overlap.
             if rows[earlier, SIDE] != rows[last, SIDE] and rows[earlier, END] < rows[last, BEGIN]:
-                if count < len(pairs):
-                    pairs[count, rows[earlier, SIDE]], pairs[count, rows[last, SIDE]] = earlier, last
-                count += 1
+                subject, object = (last, earlier) if rows[earlier, SIDE] else (earlier, last)
+                if not _only_shares_head(rows, subject, object):
+                    if count < len(pairs):
+                        pairs[count, 0], pairs[count, 1] = subject, object
+                    count += 1
     return count
 
 

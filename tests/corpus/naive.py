@@ -64,11 +64,21 @@ def pattern_counts(sentences, x, y):
                     right = _right_heads(classes, at + len(wording.split()), right_list)
                     x_heads, y_heads = (left, right) if subject_first else (right, left)
                     has_x, has_y = _ends_at(sentence, x, x_heads), _ends_at(sentence, y, y_heads)
-                    found |= {name for name, has in (("a", has_x), ("b", has_y), ("ab", has_x and has_y)) if has}
+                    found |= {name for name, has in (("a", has_x), ("b", has_y)) if has}
+                    if has_y and _ends_at(sentence, x, _not_just_a_head(classes, x, y, x_heads)):
+                        found.add("ab")
             tally.update(found)
         if tally["ab"]:
             counts[number] = (tally["a"], tally["b"], tally["ab"])
     return counts
+
+
+def _not_just_a_head(classes, x, y, ends):
+    """Where `x` is also the head of `y`, it counts only as a whole phrase."""
+    size = len(x.split())
+    if len(y.split()) > size and keys(y.split())[-size:] == keys(x.split()):
+        return [end for end in ends if not classes[: end - size].endswith("n")]
+    return ends
 
 
 def _ends_at(sentence, term, ends):

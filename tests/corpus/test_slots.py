@@ -48,6 +48,12 @@ def test_long_terms_count_whole(tmp_path, cases):
     assert [term for term in terms if hits(corpus, term, "is_a", "product")[0]] == terms[:3]
 
 
+def test_a_shared_head_does_not_reverse_a_subclass(tmp_path):
+    corpus = corpus_of(tmp_path, "Fruit trees such as apple trees grow here.")
+    assert hits(corpus, "fruit tree", "is_a", "tree") == ({}, {})
+    assert hits(corpus, "apple tree", "is_a", "tree")[0]
+
+
 def test_names_in_a_list_are_not_parts_of_one_another(tmp_path):
     corpus = corpus_of(tmp_path, "We saw Lyon, France. We saw Spain, Italy and Greece. We saw Taos, New Mexico.")
     assert hits(corpus, "lyon", "part_of", "france")[0]
