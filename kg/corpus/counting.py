@@ -4,7 +4,7 @@ Each pattern's occurrences are found once, in the sentences that hold any of the
 terms are matched around them. So the cost is the corpus plus the triples, never their product.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,7 @@ from kg.corpus import slots
 from kg.corpus.counts import HITS, Counts
 from kg.corpus.index import Corpus
 from kg.corpus.kernel import Ints, collect, inlined, kernel
+from kg.corpus.language import Language
 from kg.corpus.patterns import Pattern
 from kg.corpus.phrases import POSITION, SENTENCE, Matcher, Phrases
 from kg.corpus.segment import Segment
@@ -43,6 +44,9 @@ class CorpusCounts:
 
     def __init__(self, corpus: Corpus, name: str = "the corpus") -> None:
         self.corpus, self.name = corpus, name
+
+    def patterns(self, language: Language, relations: Iterable[str]) -> list[Pattern]:
+        return language.patterns_for(relations)
 
     def pattern_counts(self, triples: pl.DataFrame, patterns: Sequence[Pattern]) -> Counts:
         batch, finder = Batch(triples, self.corpus), SlotFinder(patterns, self.corpus.language)

@@ -1,11 +1,12 @@
 """What the measures need from a source of counts: the corpus, or a remote service."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Final, Protocol
 
 import polars as pl
 
+from kg.corpus.language import Language
 from kg.corpus.patterns import Pattern
 
 HITS: Final = {
@@ -40,6 +41,10 @@ class CountSource(Protocol):
     @property
     def offers(self) -> frozenset[str]:
         """Which of `patterns`, `pairs` and `frequencies` it can count."""
+        ...
+
+    def patterns(self, language: Language, relations: Iterable[str]) -> list[Pattern]:
+        """The patterns that it counts for triples of these relations."""
         ...
 
     def pattern_counts(self, triples: pl.DataFrame, patterns: Sequence[Pattern]) -> Counts:

@@ -107,8 +107,7 @@ class WorkspaceBase:
         language = self._language(change.graph if change else None)
         last = self._last_corpus
         if last is None or last.catalogue != catalogue or last.language is not language:
-            # A cluster's size is not ours to know, so keep it well fed.
-            workers = self.jobs if self.scheduler is None else max(self.jobs, 8)
+            workers = getattr(self._executor, "threads", self.jobs)  # a cluster's executor knows its size
             last = self._last_corpus = Corpus(
                 self.path / "segments", catalogue, language, self._executor, workers, self.reporter, self.path / "cache"
             )
@@ -142,6 +141,8 @@ class WorkspaceBase:
                 graph.meta["corpus"] = after
             if graph.meta.get("scores"):
                 mark_stale(graph, self._language(graph))
+        if before != after:
+            self._forget_dropped_text()
 
     def _warn_if_stale(self) -> None:
         graph = self.store.snapshot()
@@ -154,6 +155,13 @@ class WorkspaceBase:
                 f"The scores of {count:,} triples are stale: the corpus, patterns or settings have changed. "
                 "Run `kg validate`."
             )
+
+    def _forget_dropped_text(self) -> None:
+        """Clear the caches of whatever came from text that the corpus no longer has."""
+        if (parses := self.path / "cache" / "thesaurus").exists():
+            from kg.corpus.parsing.cache import forget_dropped
+
+            forget_dropped(parses, self._corpus())
 
     def _sweep_segments(self) -> None:
         live = {entry["name"] for entry in self._local.snapshot().meta.get("segments", [])}
