@@ -28,7 +28,10 @@ _EXCEL_97 = b"\xd0\xcf\x11\xe0"
 
 @dataclass(frozen=True)
 class Grid:
-    """`cells` has `line`, then columns named 0, 1 and so on. A cell past the end of its row is null."""
+    """`cells` has `line`, then columns named 0, 1 and so on. A cell past the end of its row is null.
+
+    The names of JSON's fields and Parquet's columns are a header row, with the line 0.
+    """
 
     cells: pl.DataFrame
     format: str

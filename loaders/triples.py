@@ -89,7 +89,7 @@ def holds_triples(grid: Grid) -> bool:
     pairs = (find_header(grid, _pair_columns(pair), _ENDS) for pair in _PAIRS)
     if find_header(grid, TRIPLE_COLUMNS, PARTS) or any(pairs):
         return True
-    sample = _sample(grid)
+    sample = _sample(replace(grid, cells=grid.cells.filter(pl.col("line") > 0)))
     return sample.width >= 3 and max(map(_known_relations, sample)) >= sample.height / 2
 
 
