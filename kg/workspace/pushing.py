@@ -12,8 +12,8 @@ from kg.store.protocol import Snapshot, Transaction
 from kg.workspace.base import WorkspaceBase
 from kg.workspace.staleness import all_stale
 
-# The corpus stays in the workspace.
-_LOCAL_TABLE, _LOCAL_META = "corpus_sources", "segments"
+# The corpus, and the models that parse it, stay in the workspace.
+_LOCAL_TABLE, _LOCAL_META = "corpus_sources", ("segments", "thesaurus")
 
 
 class Pushing(WorkspaceBase):
@@ -67,4 +67,4 @@ def _copy(local: Snapshot, graph: Transaction) -> None:
     for table in TABLES.keys() - {_LOCAL_TABLE}:
         graph.put(table, local.read(table))
     graph.put("triples", pl.concat([triples, others], how="diagonal").select(triples.columns))
-    graph.meta = {key: value for key, value in local.meta.items() if key != _LOCAL_META}
+    graph.meta = {key: value for key, value in local.meta.items() if key not in _LOCAL_META}

@@ -75,8 +75,11 @@ class Tool:
         auth = (os.environ.get("NEO4J_USERNAME", "neo4j"), password) if password else None
         self.driver = neo4j.GraphDatabase.driver(uri, auth=auth, notifications_min_severity="OFF")
 
+    def session(self):
+        return self.driver.session(database=os.environ.get("NEO4J_DATABASE"))
+
     def __call__(self, query, **parameters):
-        with self.driver.session(database=os.environ.get("NEO4J_DATABASE")) as session:
+        with self.session() as session:
             return session.run(query, parameters).values()
 
     def empty(self):

@@ -8,8 +8,10 @@ import pytest
 
 from kg.errors import BusyError, InputError
 from kg.model import JUDGMENTS, RELATED, TABLES, empty
+from kg.queries.library import named_queries
 from kg.store.embedded import EmbeddedStore
 from kg.store.neo4j import connect
+from tests import small_graph
 from tests.store.sample import ODD, assert_same_rows, fill, judgment, table, tables, terms, triples
 
 
@@ -214,3 +216,19 @@ def test_cypher_stops_at_its_time_limit_and_then_works_again(store):
     with pytest.raises(InputError, match="time limit"):
         store.cypher(endless, {}, 1)
     assert cypher(store, "MATCH (t:Term) RETURN count(t)") == [(5,)]
+
+
+def test_every_named_query_gives_the_same_rows_on_both(workspace, remote, tool):
+    tool("CREATE (:Concept {uri: 'urn:x', label: 'Dog'})-[:HAS_LABEL]->(:Term {name: 'dog', id: 'en:dog'})")
+    for each in (workspace, remote):
+        small_graph.fill(each.store)
+        small_graph.judge(each.store, "cat", RELATED, "kitten", 0)
+        small_graph.judge(each.store, "bat", "is_a", "mammal", 2)
+    for name, query in named_queries().items():
+        needed = [parameter for parameter, declared in query.parameters.items() if declared.default is None]
+        found = 0
+        for word in ("dog", "cat", "mammal", "animal")[: 4 if needed else 1]:
+            here, there = (each.query(name, dict.fromkeys(needed, word)) for each in (workspace, remote))
+            assert (there.columns, there.rows()) == (here.columns, here.rows()), (name, word)
+            found += here.height
+        assert found, f"{name} needs rows in tests/small_graph.py"

@@ -12,7 +12,7 @@ from kg.relations import resolve_relation
 from kg.store.neo4j.server import Run
 
 # A judgment displaces these from its edge. They wait in `scored_*` for the day it is withdrawn.
-_DISPLACED = {f"scored_{name}": name for name in ("valid", "status", "reason")}
+DISPLACED = {f"scored_{name}": name for name in ("valid", "status", "reason")}
 _DECIDED = pl.col("judgment").is_in([0, 2])
 
 
@@ -66,7 +66,7 @@ TRIPLES = Layout(
     "TRIPLE",
     ("id",),
     "coalesce(toStringOrNull(e.id), startNode(e).id + e.relation + endNode(e).id)",
-    {**_JUDGED, **{kept: VERDICT[name] for kept, name in _DISPLACED.items()}},
+    {**_JUDGED, **{kept: VERDICT[name] for kept, name in DISPLACED.items()}},
     (("subject_id", "id"), ("object_id", "id")),
     ("subject", "object"),
 )
@@ -169,7 +169,7 @@ def as_table(layout: Layout, held: pl.DataFrame, measures: Sequence[str]) -> pl.
     if layout is TRIPLES:
         columns += measures
         held = held.sort(~pl.col("ours"), pl.col("stale").is_null(), maintain_order=True).with_columns(
-            pl.when(_DECIDED).then(kept).otherwise(name).alias(name) for kept, name in _DISPLACED.items()
+            pl.when(_DECIDED).then(kept).otherwise(name).alias(name) for kept, name in DISPLACED.items()
         )
     return held.unique(layout.key, keep="first").select(columns).sort(layout.key)
 
@@ -177,8 +177,8 @@ def as_table(layout: Layout, held: pl.DataFrame, measures: Sequence[str]) -> pl.
 def as_shown(layout: Layout, table: pl.DataFrame, measures: Sequence[str], log: pl.DataFrame) -> pl.DataFrame:
     """A table with every property that its elements should have, judgments applied."""
     if layout is TRIPLES:
-        table = judged_triples(table.with_columns(**_DISPLACED), log)
-        table = table.with_columns(pl.when(_DECIDED).then(kept) for kept in _DISPLACED)
+        table = judged_triples(table.with_columns(**DISPLACED), log)
+        table = table.with_columns(pl.when(_DECIDED).then(kept) for kept in DISPLACED)
     elif layout is RELATED:
         table = judged_related(table, log)
     table = table.unique(layout.key, keep="first", maintain_order=True).with_columns(kg=True)

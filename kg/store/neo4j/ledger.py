@@ -42,7 +42,8 @@ class Manifest:
     measures: list[str] = field(default_factory=list)
     # The graph tables that are committed as Parquet, and not yet wholly written as nodes and edges.
     pending: list[str] = field(default_factory=list)
-    # Whether a living writer holds the lease.
+    # As it was read: how far the log of judgments went, and whether a living writer held the lease.
+    judged: int = field(default=0, compare=False)
     leased: bool = field(default=False, compare=False)
 
 
@@ -77,7 +78,7 @@ class Ledger:
     def load(self, table: str, version: str) -> pl.DataFrame | None:
         """A table kept as Parquet, or nothing if that version is no longer whole on the server."""
         chunks = self._server.run(
-            "MATCH (c:KgChunk {version: $version}) RETURN c.bytes ORDER BY c.position", version=version
+            "MATCH (c:KgChunk {version: $version}) RETURN c.parquet ORDER BY c.position", version=version
         )
         content = b"".join(chunk for (chunk,) in chunks)
         return pl.read_parquet(content) if _version(table, content) == version else None
@@ -114,9 +115,8 @@ class Ledger:
                 f"The graph at {self._server.uri} has format version {node.get('format')}, and this kg "
                 f"reads version {FORMAT_VERSION}. Upgrade kg to open it."
             )
-        return Manifest(
-            json.loads(node["meta"]), json.loads(node["versions"]), node["measures"], node["pending"], leased
-        )
+        meta, versions = json.loads(node["meta"]), json.loads(node["versions"])
+        return Manifest(meta, versions, node["measures"], node["pending"], node["judged"], leased)
 
 
 class Lease:
@@ -153,7 +153,7 @@ class Lease:
                 chunk={
                     "version": version,
                     "position": position,
-                    "bytes": content[position : position + CHUNK_BYTES],
+                    "parquet": content[position : position + CHUNK_BYTES],
                 },
             )
 

@@ -17,10 +17,6 @@ from kg.store.neo4j.server import Run
 _TIME = "%Y-%m-%dT%H:%M:%S%.6fZ"
 
 
-def length(run: Run) -> int:
-    return sum(judged for (judged,) in run("MATCH (m:KgMeta) RETURN m.judged"))
-
-
 def read(run: Run, condition: str = "true", **parameters: Any) -> pl.DataFrame:
     """The entries `e` that meet a Cypher condition, oldest first."""
     schema = {**JUDGMENTS, "time": pl.String(), "position": pl.Int64()}

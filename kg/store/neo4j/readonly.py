@@ -12,6 +12,7 @@ from neo4j.exceptions import AuthError, ClientError
 from neo4j.graph import Entity, Path
 
 from kg.errors import InputError
+from kg.store.neo4j.layout import DISPLACED
 from kg.store.neo4j.server import Server
 from kg.store.records import frame_from_records
 
@@ -19,6 +20,7 @@ from kg.store.records import frame_from_records
 _PROCEDURES = re.compile(
     r"(db\.(labels|relationshipTypes|propertyKeys|schema\.\w+|index\.\w+\.query\w+)|dbms\.components)\("
 )
+_BOOKKEEPING = {"kg", "parquet", *DISPLACED}
 
 
 def run_query(server: Server, query: str, parameters: Mapping[str, Any], timeout: float) -> pl.DataFrame:
@@ -80,7 +82,7 @@ def _plain(value: Any) -> Any:
         steps = zip(value.relationships, value.nodes[1:], strict=True)
         return _plain([value.start_node, *(entity for step in steps for entity in step)])
     if isinstance(value, Entity):
-        return {k: _plain(v) for k, v in value.items() if k != "kg" and not k.startswith("scored_")}
+        return {k: _plain(v) for k, v in value.items() if k not in _BOOKKEEPING}
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     return list(map(_plain, value)) if isinstance(value, list) else value

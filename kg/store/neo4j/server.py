@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, Protocol, TypeVar
 
 import neo4j
@@ -37,24 +37,24 @@ class Server:
         self._database = os.environ.get("NEO4J_DATABASE") or None
         password = os.environ.get("NEO4J_PASSWORD")
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
-        try:
-            self._driver = neo4j.GraphDatabase.driver(
-                self.uri,
-                auth=(self._user, password) if password else None,
-                connection_timeout=10,
-                max_transaction_retry_time=RETRY_SECONDS,
-                notifications_min_severity="OFF",
-                telemetry_disabled=True,
-            )
-        except (ConfigurationError, ValueError):
-            raise InputError(
-                f"{uri!r} is not a Neo4j URI. Write it as bolt://localhost:7687 or neo4j+s://HOST."
-            ) from None
-        try:
-            self.attempt("RETURN 1")
-        except StoreError:
-            self.close()
-            raise
+        malformed = InputError(f"{uri!r} is not a Neo4j URI. Write bolt://localhost:7687 or neo4j+s://HOST.")
+        if not self.uri.lower().startswith(("bolt", "neo4j")):
+            raise malformed
+        with ExitStack() as on_failure:
+            try:
+                self._driver = neo4j.GraphDatabase.driver(
+                    self.uri,
+                    auth=(self._user, password) if password else None,
+                    connection_timeout=10,
+                    max_transaction_retry_time=RETRY_SECONDS,
+                    notifications_min_severity="OFF",
+                    telemetry_disabled=True,
+                )
+                on_failure.callback(self.close)
+                self.attempt("RETURN 1")
+            except (ConfigurationError, ValueError):
+                raise malformed from None
+            on_failure.pop_all()
 
     def close(self) -> None:
         self._driver.close()
@@ -66,7 +66,7 @@ class Server:
                 database=self._database, default_access_mode=access, bookmark_manager=self._bookmarks
             ) as session:
                 yield session
-        except (Neo4jError, DriverError, ValueError) as error:
+        except (Neo4jError, DriverError) as error:
             raise StoreError(self._explain(error)) from error
 
     def transact(self, work: Callable[[Run], T]) -> T:
@@ -89,7 +89,7 @@ class Server:
             session.execute_write(lambda tx: tx.run("MATCH (m:KgMeta) RETURN count(m)").consume())
             return " ".join(sorted(session.last_bookmarks().raw_values))
 
-    def _explain(self, error: Exception) -> str:
+    def _explain(self, error: Neo4jError | DriverError) -> str:
         if isinstance(error, AuthError):
             return (
                 f"Neo4j at {self.uri} refused the login of user {self._user!r}. "

@@ -29,10 +29,7 @@ class Neo4jStore:
         self._warned_of: dict[str, str] | None = None
 
     def snapshot(self) -> Tables:
-        revision = self.revision()
-        if self._latest is None or self._latest[0] != revision:
-            self._latest = revision, Tables(self._server)
-        tables = self._latest[1]
+        tables = self._current()
         if tables.manifest.pending and self._warned_of != tables.manifest.versions:
             self._warned_of = tables.manifest.versions
             self._reporter.warn(self._unfinished())
@@ -40,8 +37,9 @@ class Neo4jStore:
 
     @contextmanager
     def writing(self) -> Iterator[Draft]:
+        recent = self._current()
         with self._ledger.lease() as lease:
-            draft = Draft(self._server, lease)
+            draft = Draft(self._server, lease, recent)
             yield draft
             draft.commit(self._reporter)
 
@@ -70,6 +68,12 @@ class Neo4jStore:
     def close(self) -> None:
         self._latest = None
         self._server.close()
+
+    def _current(self) -> Tables:
+        revision, latest = self.revision(), self._latest
+        if latest is None or latest[0] != revision:
+            latest = self._latest = revision, Tables(self._server)
+        return latest[1]
 
     def _unfinished(self) -> str:
         return (

@@ -32,6 +32,7 @@ class Tables:
         self.manifest = self._ledger.manifest()
         self.meta = deepcopy(self.manifest.meta)
         self._frames: dict[str, pl.DataFrame] = {}
+        self._fetched: dict[str, pl.DataFrame] = {}
 
     def read(
         self, table: str, columns: Sequence[str] | None = None, where: Where | None = None
@@ -54,14 +55,14 @@ class Tables:
             if latest == self.manifest:
                 raise StoreError(
                     f"The :KgChunk nodes of {table!r} at {self._server.uri} are damaged or missing. "
-                    "Restore the database, or run MATCH (m:KgMeta) SET m.versions = '{}', m.pending = [] "
+                    "Restore the database, or run `MATCH (m:KgMeta) SET m.versions = '{}', m.pending = []` "
                     "and load your files again; judgments are kept."
                 )
             if moved & self._frames.keys():
                 raise BusyError(
                     f"The graph at {self._server.uri} changed while it was being read. Try again."
                 )
-            self.manifest, self.meta = latest, deepcopy(latest.meta)
+            self.manifest, self.meta, self._fetched = latest, deepcopy(latest.meta), {}
 
     def _load(self, table: str) -> pl.DataFrame | None:
         if table in LAYOUTS and table not in self.manifest.pending:
@@ -74,24 +75,30 @@ class Tables:
         return pl.concat([frame, as_table(TRIPLES, theirs, measure_columns(frame))], how="diagonal_relaxed")
 
     def _held(self, table: str) -> pl.DataFrame:
-        return fetch(self._server.run, LAYOUTS[table], self.manifest.measures)
+        if (held := self._fetched.get(table)) is None:
+            held = self._fetched[table] = fetch(self._server.run, LAYOUTS[table], self.manifest.measures)
+        return held
 
 
 class Draft(Tables):
     """A `Transaction`, for the holder of the lease."""
 
-    def __init__(self, server: Server, lease: Lease) -> None:
+    def __init__(self, server: Server, lease: Lease, recent: Tables) -> None:
+        """`recent` was up to date just before the lease was taken, so what it has fetched may still serve."""
         super().__init__(server)
         self._lease = lease
-        self._judged = log.length(server.run)
         self._changed: set[str] = set()
-        self._fetched: dict[str, pl.DataFrame] = {}
+        now, then = self.manifest, recent.manifest
+        if now == then and now.judged == then.judged and not now.pending:
+            self._fetched = dict(recent._fetched)
 
     def put(self, table: str, frame: pl.DataFrame) -> None:
         self._frames[table] = frame
         self._changed.add(table)
 
     def commit(self, reporter: Reporter) -> None:
+        # Another tool's copy of an edge shares its row, and gets its scores even if no row has changed.
+        self._changed |= self._frames.keys() & {"triples"}
         tables = {table: self.read(table) for table in sorted({*self._changed, *self.manifest.pending})}
         measures = measure_columns(tables["triples"]) if "triples" in tables else self.manifest.measures
         # A measure that is dropped stays in the manifest until no edge has it.
@@ -112,15 +119,10 @@ class Draft(Tables):
 
         def finish(run: Run) -> None:
             self._publish(finished, run)
-            log.show(run, self._judged, tables)
+            log.show(run, self.manifest.judged, tables)
 
         if finished != self.manifest or pending:
             self._server.transact(finish)
-
-    def _held(self, table: str) -> pl.DataFrame:
-        if table not in self._fetched:
-            self._fetched[table] = super()._held(table)
-        return self._fetched[table]
 
     def _steps(self, tables: dict[str, pl.DataFrame], measures: list[str]) -> dict[str, list[Step]]:
         """The statements for each graph table that differs from the server's."""
