@@ -86,8 +86,10 @@ def _judged(file: Input, grid: Grid, gold: bool) -> pl.DataFrame | None:
 
 
 def _checked(table: Table, of_terms: bool, binary: bool) -> pl.DataFrame:
-    # A row with neither term is a total or a footnote.
-    rows = table.rows.drop_nulls("value").filter(pl.any_horizontal(pl.col(_ENDS).is_not_null()))
+    # A total or a footnote is a row with one cell of a statement, after the last whole one.
+    cells = pl.sum_horizontal(pl.col(_ENDS if of_terms else PARTS).is_not_null())
+    footer = (cells <= 1) & (pl.col("line") > pl.col("line").filter(cells > 1).max())
+    rows = table.rows.filter(~footer.fill_null(False)).drop_nulls("value")
     if shouted(rows.select(_ENDS if of_terms else PARTS)):
         rows = rows.with_columns(pl.col(_ENDS).str.to_lowercase())
     if of_terms:
@@ -124,5 +126,7 @@ def _checked(table: Table, of_terms: bool, binary: bool) -> pl.DataFrame:
 
 
 def _whole(column: str) -> pl.Expr:
-    """Spreadsheets write 2 as 2.0 or 2,00."""
-    return pl.col(column).str.replace(r"^(\d+)[.,]0+$", "$1")
+    """A whole number in its plain spelling, since spreadsheets write 2 as 2.0 or 2,00. Other text stays."""
+    number = pl.col(column).str.replace(",", ".").cast(pl.Float64, strict=False)
+    plain = number.cast(pl.Int64, strict=False)
+    return pl.when(number == plain).then(plain.cast(pl.String)).otherwise(column)

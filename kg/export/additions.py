@@ -18,6 +18,7 @@ DEFAULT_NAMESPACE = "https://example.org/ontology#"
 ENDS = ("subject", "object")
 # These relations give a concept another wording, unless both ends are concepts. They have no direction.
 LEXICAL = pl.col("relation").is_in(["synonym", RELATED])
+RELATED_ID = edge_id(pl.col("seed_id"), pl.lit(RELATED), pl.col("term_id"))
 SAME_MEANING = pl.col("scope").is_null() | (pl.col("scope") == "exact")
 
 
@@ -58,7 +59,7 @@ def claims(
         suggestions.select(*statement, "uri", "text", "score", measure=pl.lit("suggestion")),
         related.sort(pl.col("method") != "fused", "method").select(
             "score",
-            id=edge_id(pl.col("seed_id"), pl.lit(RELATED), pl.col("term_id")),
+            id=RELATED_ID,
             subject="seed",
             relation=pl.lit(RELATED),
             object="term",

@@ -11,7 +11,7 @@ import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from kg.errors import InputError, NotFoundError, require_choice
-from kg.export.additions import verdict_score
+from kg.export.additions import RELATED_ID, verdict_score
 from kg.files import write_atomically
 from kg.judgments import standing
 from kg.model import JUDGMENTS, MAX_TERM_LENGTH, RELATED, RELATIONS, edge_id, identified, name_of
@@ -227,11 +227,17 @@ class Judging(Validating):
         earlier = standing(self.store.judgments().filter(pl.col("id").str.starts_with(_origin(path))))
         new = rows.join(earlier, on=said, how="anti", nulls_equal=True, maintain_order="left")
         graph = self.store.snapshot()
-        known = pl.concat([graph.read(table, ["id"])["id"] for table in ("triples", "suggestions")])
-        strays = new.filter(pl.col("relation") != RELATED, ~pl.col("edge").is_in(known.implode()))
+        known = pl.concat(
+            [
+                graph.read("triples", ["id"]),
+                graph.read("suggestions", ["id"]),
+                graph.read("related").select(id=RELATED_ID),
+            ]
+        )
+        strays = new.join(known, left_on="edge", right_on="id", how="anti", maintain_order="left")
         if strays.height:
             self.reporter.warn(
-                f"{path.name}: {strays.height:,} judged triples are not in the graph, such as at "
+                f"{path.name}: {strays.height:,} judged rows are not in the graph, such as at "
                 f"{strays['place'][0]}. They are kept, and `kg export` adds those judged correct."
             )
         if new.height:

@@ -111,7 +111,7 @@ def test_two_unsigned_sheets_are_two_raters(loaded, tmp_path):
 @pytest.mark.parametrize(
     ("sheet", "value"),
     [
-        ("Review of May\n\nSubject;Relation;Object;Judgement\nBasil;is a;Herb;2,0\n", 2),
+        ("Review of May\n\nSubject;Relation;Object;Judgement\nBasil;is a;Herb;2,0\nTotal;;;2\n", 2),
         ("subject\trelation\tobject\tquality\nherb\thypernym_of\tbasil\t1\n", 1),
         ("subject,relation,object,label\nbasil,is_a,herb,1\n", 2),
         ("SUBJECT,RELATION,OBJECT,JUDGMENT\nBASIL,IS_A,HERB,NO\n", 0),
