@@ -8,7 +8,8 @@ Counts = Annotated[
     str | None,
     typer.Option(
         metavar="SOURCE",
-        help="Count in `corpus` (the default), or send terms to `wikipedia`, `infini-gram` or an address.",
+        help="Count in `corpus` (the default), or send the terms to `wikipedia[:LANG]`, "
+        "`infini-gram[:INDEX]`, `mediawiki:URL` or `opensearch:URL/INDEX`.",
     ),
 ]
 Offline = Annotated[bool, typer.Option("--offline", help="Use only a service's cached replies.")]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +23,7 @@ DEFINITIONS = "the ontologies' definitions"
 class Service:
     """Where to count, and within what limits."""
 
-    address: str | None = None
+    address: str | None = field(default=None, repr=False)  # it may hold a password
     """`corpus` or a service; None for the one that the workspace remembers, or else the corpus."""
     offline: bool = False
     max_requests: int | None = None
@@ -37,10 +37,37 @@ class Counting(WorkspaceBase):
         self, counts: str | Service | None, change: Change | None = None
     ) -> Iterator[CountSource]:
         service = counts if isinstance(counts, Service) else Service(counts)
-        if service.address not in (None, "corpus"):
-            raise InputError(f"Unknown count source {service.address!r}.")
-        with self._local_counts(change) as source:
-            yield source
+        if service.remember and (service.address is None or change is None):
+            raise InputError("--remember needs --counts, on `kg score` or `kg validate`.")
+        # The default is this folder's, so nobody on a shared server decides where another's terms are sent.
+        settings = (change.local if change else self._local.snapshot()).meta
+        given = settings.get("counts", "corpus") if service.address is None else service.address
+        if given.strip().lower() == "corpus":
+            if service.remember:
+                settings.pop("counts", None)
+            with self._local_counts(change) as local:
+                yield local
+            return
+        from kg.scoring.remote.address import parse_address
+        from kg.scoring.remote.services import open_service
+
+        graph = change.graph if change else self.store.snapshot()
+        language = self._language(graph)
+        address = parse_address(given, language.code)
+        if service.remember:
+            settings["counts"] = address.remembered
+        terms = graph.read("terms", ["name", "text"], {"lang": [language.code]})
+        with open_service(
+            address,
+            language,
+            self.path / "cache" / "counts",
+            self.reporter,
+            written=dict(terms.iter_rows()),
+            offline=service.offline,
+            max_requests=service.max_requests,
+            contact=service.contact,
+        ) as remote:
+            yield remote
 
     @contextmanager
     def _local_counts(self, change: Change | None = None) -> Iterator[CountSource]:

@@ -28,6 +28,7 @@ class Rescoring:
         if self.local:
             self._claim_corpus(rescore)
         mark_stale(change.graph, self._language)
+        self._failed: list[pl.Series] = []  # the rows that keep an earlier value
         self._stored = change.graph.read("triples")
         self.triples = self._stored.with_columns(pl.col("stale").fill_null(False))
         if rescore:
@@ -38,7 +39,12 @@ class Rescoring:
         changed = []
         for measure in measures:
             name, old = measure.name, self._records.get(measure.name)
-            record = {"source": self.source.name, "settings": options.settings_of(measure)}
+            record = {"source": self.source.name, "settings": self._settings(measure, options)}
+            if old is not None and old["source"] not in (*_LOCAL, self.source.name):
+                self._workspace.reporter.notice(
+                    f"The values of {name} came from {old['source']}, and will now come from "
+                    f"{self.source.name}. `--counts {old['source']}` restores them from the cached replies."
+                )
             if name not in self.triples:
                 self.triples = self.triples.with_columns(pl.lit(None, pl.Float64).alias(name))
             if old is None or {key: old[key] for key in record} != record:
@@ -62,8 +68,8 @@ class Rescoring:
         if stale.any() and others:
             shared = scorer if stale.all() else Scorer(batch.filter(stale), self.source, self._language)
             self._renew(rows.filter(stale), shared, [MEASURES[name] for name in others])
-        failed = pl.select(pl.any_horizontal(table["failed"].is_not_null() for table in scores.values()))
-        self.update(rows, pl.DataFrame({"stale": stale & failed.to_series()}))
+        failed = rows.is_in(pl.concat([rows.clear(), *self._failed]).implode())
+        self.update(rows, pl.DataFrame({"stale": stale & failed}))
         return rows, scores
 
     def update(self, rows: pl.Series, values: pl.DataFrame) -> None:
@@ -83,6 +89,22 @@ class Rescoring:
         if not self.triples.equals(self._stored):
             self.change.graph.put("triples", self.triples)
 
+    def _settings(self, measure: Measure, options: Options) -> dict[str, Any]:
+        settings = options.settings_of(measure)
+        if self.local:
+            return settings
+        from kg.scoring.remote.source import RemoteCounts
+
+        assert isinstance(self.source, RemoteCounts)
+        if measure.needs not in self.source.offers:
+            raise InputError(
+                f"The measure {measure.name} cannot be computed from {self.source.name}. "
+                "`kg score --measure all` computes every one that can."
+            )
+        # A service counts whole documents, and an index of the user's own can change.
+        unit = {"unit": "document"} if "unit" in settings else {}
+        return settings | unit | {"edition": self.source.edition()}
+
     def _write(self, rows: pl.Series, scorer: Scorer, measure: Measure) -> pl.DataFrame:
         record = self._records[measure.name]
         options = Options.from_settings(record["settings"])
@@ -94,6 +116,7 @@ class Rescoring:
             .otherwise(self.triples[measure.name].gather(rows))
         )
         self.update(rows, scores.select(kept.alias(measure.name)))
+        self._failed.append(rows.filter(scores["failed"].is_not_null()))
         return scores
 
     def _renew(self, rows: pl.Series, scorer: Scorer, measures: list[Measure]) -> None:
@@ -112,7 +135,7 @@ class Rescoring:
                 self.update(rows, pl.select(pl.repeat(None, len(rows), dtype=pl.Float64).alias(measure.name)))
                 self._workspace.reporter.notice(
                     f"Cleared the stale values of {measure.name}, which came from {name}. "
-                    f"`kg score --measure {measure.name} --counts ...` restores them from the cached replies."
+                    f"`kg score --measure {measure.name} --counts {name}` restores them from the cache."
                 )
 
     def _claim_corpus(self, rescore: bool) -> None:

@@ -1,0 +1,1 @@
+"""Counts from a service: MediaWiki, infini-gram, or an OpenSearch or Elasticsearch index."""
