@@ -28,15 +28,17 @@ _EXCEL_97 = b"\xd0\xcf\x11\xe0"
 
 @dataclass(frozen=True)
 class Grid:
-    """`cells` has `line`, then columns named 0, 1 and so on. A cell past the end of its row is null.
-
-    The names of JSON's fields and Parquet's columns are a header row, with the line 0.
-    """
+    """`cells` has `line`, then columns named 0, 1 and so on. A cell past the end of its row is null."""
 
     cells: pl.DataFrame
     format: str
     sheet: str | None = None
     separator: str | None = None
+
+    @property
+    def has_names(self) -> bool:
+        """Whether the first row, with the line 0, holds the names of JSON's fields or Parquet's columns."""
+        return bool(self.cells["line"].first() == 0)
 
 
 def place(format: str, sheet: str | None, line: int) -> str:
@@ -232,8 +234,11 @@ def json_lines(file: Input, blocks: Iterable[bytes], first: int = 1) -> Iterator
 
 def _first_records(file: Input) -> list[tuple[int, Any]]:
     """The records up to any fault, which is for the reader of their kind to report."""
-    whole = "\n" in file.preview.strip()
-    records = json_lines(file, [file.preview.encode()] if whole else islice(file.blocks(), 1))
+    if "\n" in file.preview.strip():
+        start = file.preview.encode()
+    else:
+        start = b"".join(next(file.blocks()).partition(b"}\n")[:2])
+    records = json_lines(file, [start])
     first = list(islice(records, 1))
     with suppress(InputError):
         first.extend(islice(records, PREVIEW_ROWS))

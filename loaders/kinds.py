@@ -9,7 +9,7 @@ from kg.loaders.grids import Grid, container, is_delimited, read_grids
 from kg.loaders.inputs import EmptyError, Input
 from kg.loaders.ontology import SUFFIXES, sniff
 from kg.loaders.tables import TRIPLE_COLUMNS, Columns, find_header, headed
-from kg.loaders.triples import holds_triples, three_tab_columns
+from kg.loaders.triples import has_known_relations, has_triple_header, three_tab_columns
 
 KINDS = ("ontology", "triples", "corpus", "seeds", "judgments", "wordnet", "patterns")
 
@@ -20,6 +20,7 @@ _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _PROSE_SUFFIXES = ("", ".txt", ".text", ".rst", ".adoc", ".org")
 _HTML = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _PATTERNS = re.compile(r"^[ \t]*\[{1,2} *patterns *[\].]", re.MULTILINE)
+_SENTENCE = re.compile(r"\w[.!?]$|(?: \S+){4}")
 _ANSWER = {"judgment": ("judgment", "judgement")}
 
 
@@ -98,21 +99,26 @@ def _table_kind(file: Input, grids: list[Grid]) -> str | None:
         answers = headed(file, read_grids(file), _ANSWER, ["judgment"])
         if answers and answers.rows["judgment"].count():
             return "judgments"
-    if any(map(holds_triples, grids)):
-        return "triples"
-    if any(map(_holds_documents, grids)):
-        return "corpus"
-    return "triples" if any(map(three_tab_columns, grids)) else None
+    # The surest signs come first: without a header, "text" or "body" may be just some triple's term.
+    signs = (
+        (has_triple_header, "triples"),
+        (_has_text_field, "corpus"),
+        (has_known_relations, "triples"),
+        (_has_text_column, "corpus"),
+        (three_tab_columns, "triples"),
+    )
+    return next((kind for shows, kind in signs if any(map(shows, grids))), None)
 
 
-def _holds_documents(grid: Grid) -> bool:
-    """A field or column of text. In a sheet, "body" or "content" may also be just some triple's term."""
+def _has_text_field(grid: Grid) -> bool:
+    return grid.has_names and find_header(grid, DOCUMENT_COLUMNS, ["text"]) is not None
+
+
+def _has_text_column(grid: Grid) -> bool:
     if not (header := find_header(grid, DOCUMENT_COLUMNS, ["text"])):
         return False
-    at, positions = header
-    column = grid.cells[positions["text"]]
-    plain = grid.cells["line"][at] == 0 or column[at].strip().lower() == "text"
-    return plain or column[at + 1 :].str.contains(r"\w[.!?]$|(?:\s+\S+){4}").any()
+    name, *cells = grid.cells[header[1]["text"]][header[0] :]
+    return name.strip().lower() == "text" or any(_SENTENCE.search(cell or "") for cell in cells)
 
 
 def _is_review_sheet(grid: Grid) -> bool:

@@ -108,7 +108,7 @@ def find_header(grid: Grid, columns: Columns, required: Collection[str]) -> tupl
     spellings = {name: _spellings(tuple(words)) for name, words in columns.items()}
     # The required columns choose first, and no two get the same position.
     order = sorted(columns, key=lambda name: name not in required)
-    for at, row in enumerate(grid.cells.head(_TITLE_ROWS).iter_rows()):
+    for at, row in enumerate(grid.cells.head(1 if grid.has_names else _TITLE_ROWS).iter_rows()):
         cells = {str(position): header_words(cell) for position, cell in enumerate(row[1:]) if cell}
         positions: dict[str, str] = {}
         for name in order:

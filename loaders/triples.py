@@ -84,12 +84,14 @@ def shouted(rows: pl.DataFrame, terms: Sequence[str] = _ENDS) -> bool:
     return not holds(terms, r"\p{Ll}") and (loud_relations or holds(terms, r"\p{Lu}{6}"))
 
 
-def holds_triples(grid: Grid) -> bool:
-    """Whether a header, or a column of known relations, shows that this is a triple table."""
+def has_triple_header(grid: Grid) -> bool:
     pairs = (find_header(grid, _pair_columns(pair), _ENDS) for pair in _PAIRS)
-    if find_header(grid, TRIPLE_COLUMNS, PARTS) or any(pairs):
-        return True
-    sample = _sample(replace(grid, cells=grid.cells.filter(pl.col("line") > 0)))
+    return bool(find_header(grid, TRIPLE_COLUMNS, PARTS)) or any(pairs)
+
+
+def has_known_relations(grid: Grid) -> bool:
+    """Whether half of some column is made of the five relations and their aliases."""
+    sample = _sample(grid)
     return sample.width >= 3 and max(map(_known_relations, sample)) >= sample.height / 2
 
 
@@ -109,18 +111,22 @@ def _with_header(file: Input, grids: Sequence[Grid]) -> Table | None:
         return table
     for pair in _PAIRS:
         # A column of relations knows better than the header.
-        if (table := headed(file, grids, _pair_columns(pair), _ENDS)) and not any(map(_has_relations, grids)):
+        if (table := headed(file, grids, _pair_columns(pair), _ENDS)) and not any(
+            map(_has_relation_header, grids)
+        ):
             rows = table.rows.with_columns(relation=pl.lit(pair[1]))
             return replace(table, rows=rows, notes=[*table.notes, f"every row is read as {pair[1]}"])
     return None
 
 
-def _has_relations(grid: Grid) -> bool:
+def _has_relation_header(grid: Grid) -> bool:
     return find_header(grid, {"relation": sorted(_RELATION_HEADERS)}, ["relation"]) is not None
 
 
 def _without_header(file: Input, grids: Sequence[Grid]) -> Table:
-    grid = next((grid for grid in [*filter(holds_triples, grids), *grids] if _sample(grid).width >= 3), None)
+    grid = next(
+        (grid for grid in [*filter(has_known_relations, grids), *grids] if _sample(grid).width >= 3), None
+    )
     if grid is None:
         raise file.error(
             "no triples found. A table needs three columns: subject, relation and object. "
@@ -137,7 +143,7 @@ def _without_header(file: Input, grids: Sequence[Grid]) -> Table:
     notes = [f"sheet {other.sheet!r} skipped" for other in grids if other is not grid]
     if titles := (rows["line"] < line).sum():
         notes.append(f"rows skipped above the table: {titles}")
-    if line == 0 or header_words(first[1]) in _RELATION_HEADERS:
+    if grid.has_names or header_words(first[1]) in _RELATION_HEADERS:
         notes.append("columns: " + ", ".join(f"{a!r} as {b}" for a, b in zip(first, PARTS, strict=True)))
         line += 1
     else:
