@@ -16,7 +16,7 @@ SYNTAXES = {"rdfxml": "xml", "turtle": "turtle"}
 JARS = (
     "owlapi-api owlapi-apibinding owlapi-impl owlapi-parsers owlapi-oboformat caffeine commons-io "
     "commons-rdf-api guava hppcrt atinject-jsr330-api jsr305 slf4j-api slf4j-nop xz owlapi-rio "
-    "rdf4j-model* rdf4j-util rdf4j-rio-api rdf4j-rio-turtle rdf4j-rio-datatypes rdf4j-rio-languages"
+    "rdf4j-model* rdf4j-util rdf4j-rio-api rdf4j-rio-turtle rdf4j-rio-datatypes rdf4j-rio-languages jaxb-api"
 )
 
 

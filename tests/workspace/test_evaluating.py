@@ -3,7 +3,9 @@ import polars as pl
 import pytest
 
 from kg.errors import InputError
+from kg.export.report import evaluation_page
 from kg.model import RELATED, TABLES
+from kg.scoring.evaluation.triples import triple_tables
 from tests.workspace.test_judging import TEXT
 
 GOLD = """subject	relation	object	label	kind
@@ -133,3 +135,14 @@ def test_the_command_prints_a_command_to_run_and_writes_a_page_that_needs_nothin
     assert done.stdout.splitlines()[-1].startswith("kg validate --relation is_a --measure webp --theta ")
     page = (tmp_path / "report.html").read_text()
     assert "<polyline" in page and not any(sign in page for sign in ("<script", "src=", "href="))
+
+
+def test_a_probability_also_gets_its_calibration():
+    sample = pl.DataFrame(
+        {"confidence": [0.25] * 4 + [0.9, None], "label": [True, False, False, False, True, True]}
+    )
+    sample = sample.with_columns(relation=pl.lit("is_a"), quality=2 * pl.col("label"), kind=None, webp=0.0)
+    tables = triple_tables(sample, {"confidence": 0.5, "webp": 16}, None)
+    assert tables["calibration"].select("observed", "triples").rows() == [(0.25, 4), (1, 1)]
+    assert tables["f1"]["calibration_error"].to_list() == [pytest.approx(0.02), None]
+    assert "Calibration, all: error 0.020" in evaluation_page(tables, "gold")
