@@ -59,6 +59,7 @@ _WEB: dict[str, tuple[Formula, float | None, tuple[float | None, ...]]] = {
 MEASURES = {
     measure.name: measure
     for measure in (
+        Measure("confidence", Family.MODEL, 0.5, 1),
         Measure("cocitation", Family.COOCCURRENCE, 0, 100, formulas.cocitation),
         Measure("lsa_o", Family.COOCCURRENCE, 0, 100),
         Measure("lsa_t", Family.COOCCURRENCE, 0, 100),
@@ -84,7 +85,8 @@ MEASURES = {
 
 def default_measure(offers: Collection[str]) -> Measure:
     """The best measure that a source's counts allow."""
-    return MEASURES["webp"]
+    confidence = MEASURES["confidence"]
+    return confidence if confidence.needs in offers else MEASURES["webp"]
 
 
 def measure_named(name: str) -> Measure:

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import polars as pl
@@ -12,8 +12,12 @@ from kg.corpus.index import UNITS
 from kg.corpus.language import Language
 from kg.errors import InputError, require_choice
 from kg.scoring import formulas
+from kg.scoring.confidence.model import shipped_model
 from kg.scoring.formulas import Floats
 from kg.scoring.measures import Combination, Family, Measure
+
+if TYPE_CHECKING:
+    from kg.corpus.counting import CorpusCounts
 
 IMPOSSIBLE = "impossible counts: the terms were found together more often than apart"
 
@@ -30,6 +34,8 @@ class Options:
 
     def settings_of(self, measure: Measure) -> dict[str, Any]:
         """What a stored value of `measure` depends on, besides the text and the patterns."""
+        if measure.family is Family.MODEL:
+            return {"model": shipped_model().digest}
         return asdict(self) if measure.family is Family.COOCCURRENCE and measure.combination is None else {}
 
     @classmethod
@@ -51,7 +57,7 @@ class Scorer:
     def __init__(self, triples: pl.DataFrame, source: CountSource, language: Language) -> None:
         self.triples = triples.select("subject", "relation", "object")
         self.source, self.language = source, language
-        self.patterns = language.patterns_for(self.triples["relation"].unique())
+        self.patterns = source.patterns(language, self.triples["relation"].unique())
         self._pair_counts: dict[tuple[str, bool], tuple[pl.Series, Counts]] = {}
 
     def scores(self, measure: Measure, options: Options) -> pl.DataFrame:
@@ -59,8 +65,12 @@ class Scorer:
             raise InputError(f"The measure {measure.name} cannot be computed from {self.source.name}.")
         if self.triples.is_empty():
             raise InputError("There are no triples to score.")
-        by_patterns = measure.family is Family.PATTERN
-        table = self._by_patterns(measure) if by_patterns else self._by_pairs(measure, options)
+        if measure.family is Family.MODEL:
+            table = self._by_model
+        elif measure.family is Family.PATTERN:
+            table = self._by_patterns(measure)
+        else:
+            table = self._by_pairs(measure, options)
         scored = pl.col("absent").is_null() & pl.col("failed").is_null()
         return table.with_columns(value=pl.when(scored).then("value"))
 
@@ -68,7 +78,7 @@ class Scorer:
         """The N behind `measure`."""
         if measure.family is Family.COOCCURRENCE:
             return self.pair_counts(*options.counting_for(measure))[1].n
-        return self.hits.n
+        return self._local.corpus.size("sentence") if measure.family is Family.MODEL else self.hits.n
 
     @cached_property
     def hits(self) -> Counts:
@@ -97,6 +107,17 @@ class Scorer:
                 pairs = pairs.with_columns(self._content_words(pl.col(side))).explode(side)
             self._pair_counts[unit, split] = pairs["row"], self.source.pair_counts(pairs, unit)
         return self._pair_counts[unit, split]
+
+    @property
+    def _local(self) -> "CorpusCounts":
+        # Only a local corpus offers what the model needs.
+        return cast("CorpusCounts", self.source)
+
+    @cached_property
+    def _by_model(self) -> pl.DataFrame:
+        from kg.scoring.confidence.weighing import weigh
+
+        return weigh(self.triples, self._local)
 
     def _by_patterns(self, measure: Measure) -> pl.DataFrame:
         hits, rows = self.pattern_values(measure), self.triples.select("relation").with_row_index("row")

@@ -11,7 +11,16 @@ from kg.scoring.measures import Family, Measure
 ENOUGH_UNITS = 20
 """How many units must hold each term before a low co-occurrence counts against a triple."""
 
+DOUBTFUL = 0.25
+"""The `confidence` below which a triple that does not pass is `invalid`, given enough text."""
+
 STRICT = "strict rule: "
+
+_RIVALS = {
+    "reversed": "probably reversed: the text supports it with subject and object exchanged",
+    "siblings": "probably siblings: the terms are alike, and neither is above the other",
+    "unrelated": "probably unrelated: the text does not connect the terms",
+}
 
 
 class Thresholds:
@@ -95,4 +104,30 @@ def _cooccurrence_rule(passes: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
     return enough, reason
 
 
-_RULES = {Family.PATTERN: _pattern_rule, Family.COOCCURRENCE: _cooccurrence_rule}
+def _model_rule(passes: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    rival, hits, thin = pl.col("rival"), pl.col("hits"), pl.col("thin")
+    against = pl.col("refutable") & (pl.col("value") < DOUBTFUL)
+    support = (
+        pl.when(hits > 0)
+        .then(_counted("hits", "pattern hit"))
+        .when("narrows")
+        .then(pl.lit("the object is the subject's head word"))
+        .otherwise(pl.lit("no pattern hits, but the terms' contexts fit"))
+    )
+    reason = (
+        pl.when(passes)
+        .then("supported: " + support)
+        .when(against)
+        .then(rival.replace_strict(_RIVALS, default="probably another relation: " + rival))
+        .when(thin.is_not_null())
+        .then("too little text: " + thin)
+        .when(hits > 0)
+        .then("weak evidence: " + _counted("hits", "pattern hit"))
+        .otherwise(pl.lit("weak evidence: no pattern hits"))
+    )
+    return against, pl.concat_str(
+        reason, " (not calibrated for " + pl.col("uncalibrated") + ")", ignore_nulls=True
+    )
+
+
+_RULES = {Family.MODEL: _model_rule, Family.PATTERN: _pattern_rule, Family.COOCCURRENCE: _cooccurrence_rule}

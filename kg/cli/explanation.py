@@ -18,9 +18,7 @@ def print_explanation(explanation: "pl.DataFrame") -> None:
     row = explanation.row(0, named=True)
     value = row[row["measure"]]
     score = f"no {row['measure']}" if value is None else f"{row['measure']} {value:.4g}"
-    _say(
-        f"{_reading(row, row)}: {row['status']} ({score}, theta {row['theta']:g})"
-    )
+    _say(f"{_reading(row, row)}: {row['status']} ({score}, theta {row['theta']:g})")
     _say(f"  {row['reason']}")
     _say(
         f"  In the graph, from {', '.join(row['sources']) or 'another tool'}."
@@ -37,9 +35,7 @@ def print_explanation(explanation: "pl.DataFrame") -> None:
         _say("")
         show(scores, Format.table)
     if row["patterns"]:
-        _say(
-            f"\nPatterns: a counts X, b counts Y and ab both, of N = {row['n']:,} in {row['counts']}.\n"
-        )
+        _say(f"\nPatterns: a counts X, b counts Y and ab both, of N = {row['n']:,} in {row['counts']}.\n")
         reads = pl.Series("reads", [_reading(row, hit) for hit in row["patterns"]])
         show(pl.DataFrame(row["patterns"]).drop("relation", "reversed").insert_column(0, reads), Format.table)
     heading = None
@@ -54,7 +50,9 @@ def print_explanation(explanation: "pl.DataFrame") -> None:
 
 
 def _reading(row: dict[str, Any], hit: dict[str, Any]) -> str:
-    subject, object = (row["object"], row["subject"]) if hit.get("reversed") else (row["subject"], row["object"])
+    subject, object = (
+        (row["object"], row["subject"]) if hit.get("reversed") else (row["subject"], row["object"])
+    )
     return f"{subject} {hit['relation']} {object}"
 
 

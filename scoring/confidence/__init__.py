@@ -1,0 +1,1 @@
+"""The measure `confidence`: one probability from all the evidence in a corpus."""

@@ -1,0 +1,101 @@
+"""From the evidence to each triple's confidence, and to the facts that its verdict needs."""
+
+import numpy as np
+import polars as pl
+
+from kg.corpus import survey
+from kg.corpus.counting import CorpusCounts
+from kg.scoring.confidence.cache import spaces_of
+from kg.scoring.confidence.cues import CLEAR, OF_RELATION, has_cues
+from kg.scoring.confidence.features import Evidence
+from kg.scoring.confidence.model import PRIORS, READINGS, posteriors, shipped_model
+from kg.scoring.formulas import Floats
+
+ENOUGH_WORDS = 100_000
+"""Below this, a corpus's contexts say too little to decide a verdict."""
+ENOUGH_MENTIONS = 20
+
+_TRAINED = "en"
+
+
+def weigh(triples: pl.DataFrame, source: CorpusCounts) -> pl.DataFrame:
+    """A row for each triple, as `Scorer.scores` gives them.
+
+    Besides `value` it has the pattern `hits`; whether the subject `narrows` the object by a modifier; the
+    likeliest `rival` reading; why the text is `thin`, if it is; whether the text could make it `refutable`;
+    and what the value is `uncalibrated` for, if anything. `readings` has the probability of each reading.
+    """
+    corpus = source.corpus
+    evidence, model = Evidence(triples, corpus, spaces_of(corpus)), shipped_model()
+    batch, mentions = evidence.batch, evidence.survey.usage[:, survey.MENTIONS]
+    rarer = np.where(mentions[batch.x] <= mentions[batch.y], batch.x, batch.y)
+    likelihoods, narrows = np.ones((triples.height, len(READINGS))), np.zeros(triples.height, np.bool_)
+    for rows, subjects, objects in evidence.chunks(np.flatnonzero(mentions[rarer])):
+        sides = (np.column_stack([side[name] for name in model.features]) for side in (subjects, objects))
+        likelihoods[rows], narrows[rows] = model.likelihoods(*sides), subjects["narrows"]
+
+    small, rare = corpus.words < ENOUGH_WORDS, mentions[rarer] < ENOUGH_MENTIONS
+    table = triples.with_row_index("row").with_columns(narrows=narrows, ample=~rare & (not small))
+    parts = [
+        _weigh_relation(str(relation), rows, likelihoods[rows["row"]], evidence)
+        for (relation,), rows in table.group_by("relation")
+    ]
+    seen = pl.Series(mentions[rarer]).cast(pl.String).replace({"1": "once"}).str.replace(r"\d$", "$0 times")
+    few = pl.when(pl.Series(rare)).then('"' + batch.names.gather(rarer) + '" occurs only ' + seen)
+    language = pl.lit(None if corpus.language.code == _TRAINED else "this language", pl.String)
+    return (
+        pl.concat(parts)
+        .sort("row")
+        .drop("row")
+        .with_columns(
+            pl.col("value").round(6),
+            pl.coalesce("uncalibrated", language),
+            thin=pl.lit(f"only {corpus.words:,} words in {source.name}") if small else few,
+            absent=source._counts("sentence", table, batch, mentions > 0).absent,
+            failed=pl.lit(None, pl.String),
+        )
+    )
+
+
+def _weigh_relation(
+    relation: str, triples: pl.DataFrame, likelihoods: Floats, evidence: Evidence
+) -> pl.DataFrame:
+    rows, ample, narrows = (triples[name].to_numpy() for name in ("row", "ample", "narrows"))
+    narrows = narrows & (relation == "is_a")
+    hits = evidence.hits(rows, OF_RELATION.get(relation, [relation]))[0]
+    clear, contrary = evidence.hits(rows, CLEAR.get(relation, [relation]))
+    contrary = contrary * (relation != "synonym")
+    if relation in PRIORS:
+        readings = posteriors(likelihoods, relation)
+        value = readings[:, READINGS.index(relation)]
+        names = ["reversed" if name == f"{relation} reversed" else name for name in READINGS]
+        rivals = pl.Series(names).gather(np.where(np.equal(names, relation), 0, readings).argmax(axis=1))
+        refutable = ample & has_cues(evidence.corpus.language)
+        if evidence.corpus.words < ENOUGH_WORDS:
+            value = np.where((hits > 0) | narrows, value, value / 2)
+        # With little text there is nothing to hold against a sentence that states the triple.
+        value = np.where(~ample & (clear > contrary), np.maximum(value, _stated(clear, contrary)), value)
+    else:
+        readings = np.full_like(likelihoods, np.nan)
+        related = 1 / (1 + likelihoods[:, -1] / likelihoods[:, :-1].mean(axis=1))
+        # That two terms are related does not say how, so it cannot lift a triple over one half alone.
+        value = related / 2 / (1 + contrary)
+        stated = _stated(clear, contrary) * np.where(ample, (1 + related) / 2, 1)
+        value = np.where(clear > contrary, np.maximum(value, stated), value)
+        rivals, refutable = pl.repeat("reversed", len(rows), eager=True), np.zeros(len(rows), np.bool_)
+    reversed_ = (contrary > 0) & (hits == 0) & (rivals == "reversed").to_numpy()
+    return triples.select(
+        "row",
+        value=value,
+        hits=hits,
+        narrows=narrows,
+        rival=rivals,
+        refutable=refutable | reversed_,
+        uncalibrated=pl.lit(None if relation in PRIORS else "this relation", pl.String),
+        readings=pl.DataFrame(readings, READINGS, orient="row").fill_nan(None).to_struct(),
+    )
+
+
+def _stated(hits: np.ndarray, contrary: np.ndarray) -> Floats:
+    """Laplace's rule of succession, on the sentences for and against."""
+    return np.asarray((hits + 1) / (hits + contrary + 2))
