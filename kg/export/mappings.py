@@ -32,14 +32,18 @@ def robot_template(enrichment: Enrichment, conventions: Conventions, separator: 
         property = conventions.predicate(relation, object is not None)
         column = "related" if relation == RELATED else relation
         column += " (concept)" if object else " (text)"
+        # ROBOT states an individual's class with TI, and a class's parent with SC.
+        individual = conventions.is_individual(row["subject_uri"])
+        link, kind = ("TI", OWL + "NamedIndividual") if individual else ("SC", None)
+        column += " of an individual" * individual
         if object is None:
             directive = text_directive(property)
         elif conventions.skos or relation in ("synonym", RELATED):
             directive = f"AI {property}"
         elif relation == "is_a":
-            directive = "SC %"
+            directive = f"{link} %"
         else:
-            directive = f"SC '{property}' some %"
+            directive = f"{link} '{property}' some %"
             rows.append({"ID": property, "Type": OWL + "ObjectProperty"})
         notes = {"status": f">A {KG}status", "measure": f">A {KG}measure"}
         notes["score"] = f">AT {KG}score^^xsd:double"
@@ -47,12 +51,12 @@ def robot_template(enrichment: Enrichment, conventions: Conventions, separator: 
         row["score"] = None if row["score"] is None else f"{row['score']:.6g}"
         cells = {f"{column}: {note}": row[note] for note in notes}
         value = object or row["object_text"]
-        if directive.startswith("SC") and "#" in object:
+        if directive.startswith(link) and "#" in object:
             # Here ROBOT takes # for a comment unless it is quoted, and knows a quoted IRI only from a row of
             # its own. The brackets keep a spreadsheet from eating the first quote.
             rows.append({"ID": object, "Type": OWL + "Class"})
             value = f"('{object}')"
-        rows.append({"ID": row["subject_uri"], column: value, **cells})
+        rows.append({"ID": row["subject_uri"], "Type": kind, column: value, **cells})
     table = pl.DataFrame([directives, *rows], dict.fromkeys(directives, pl.String)).unique(
         maintain_order=True
     )

@@ -33,8 +33,6 @@ TABLES = (
     "agreement",
 )
 
-_ENOUGH = 100
-
 
 class Judging(Validating):
     def judge(
@@ -182,7 +180,7 @@ class Judging(Validating):
         return tables
 
     def _evaluate_triples(self, scored: pl.DataFrame, precision: float | None) -> dict[str, pl.DataFrame]:
-        from kg.scoring.evaluation.triples import triple_tables
+        from kg.scoring.evaluation.triples import doubts, triple_tables
 
         thetas = {name: MEASURES[name].theta for name in scored.columns if name in MEASURES}
         if not any(scored[name].count() for name in thetas):
@@ -190,15 +188,8 @@ class Judging(Validating):
                 "No judged triple has both its terms in the text. Add documents with `kg load FOLDER`."
             )
         tables = triple_tables(scored, thetas, precision)
-        if lopsided := set(scored["relation"]) - set(tables["f1"].get_column("relation", default=[])):
-            self.reporter.warn(
-                f"No F1 for {', '.join(sorted(lopsided)[:10])}: it needs both correct and incorrect triples."
-            )
-        if tables["f1"].height and (few := tables["recommended"].filter(pl.col("triples") < _ENOUGH)).height:
-            self.reporter.warn(
-                f"Fewer than {_ENOUGH} triples decide the theta for {few['relation'][0]}, "
-                "so it may fit only those. Judge more with `kg judge`."
-            )
+        for doubt, relations in doubts(scored, tables["f1"]).items():
+            self.reporter.warn(f"For {', '.join(relations[:10])}: {doubt}.")
         return tables
 
     def _evaluate_related(self, votes: pl.DataFrame) -> dict[str, pl.DataFrame]:

@@ -15,6 +15,7 @@ from kg.scoring.evaluation import metrics
 LOWEST_THETA = 0.0
 PROBABILITY = "confidence"
 _CURVE_POINTS = 200
+_ENOUGH = 100
 
 
 def sample_of(votes: pl.DataFrame) -> pl.DataFrame:
@@ -51,6 +52,27 @@ def triple_tables(
             )
     tables = {name: pl.DataFrame(found, infer_schema_length=None) for name, found in rows.items()}
     return {**tables, "correlation": _correlations(sample, measures)}
+
+
+def doubts(sample: pl.DataFrame, f1: pl.DataFrame) -> dict[str, list[str]]:
+    """Each reason to distrust a recommendation, with the relations to which it applies."""
+    found: dict[str, list[str]] = {}
+    best = {}
+    if f1.height:
+        # A relation's last test set holds all its triples.
+        whole = f1.filter(pl.col("set") == pl.col("set").last().over("relation"))
+        best = whole.sort("f1").rows_by_key("relation", named=True, unique=True)
+    for relation in sample["relation"].unique().sort():
+        if relation not in best:
+            doubt = "F1 needs both correct and incorrect triples"
+        elif best[relation]["f1"] < best[relation]["f1_accept_all"]:
+            doubt = "no measure reaches the F1 of accepting every triple"
+        elif best[relation]["triples"] < _ENOUGH:
+            doubt = f"theta rests on fewer than {_ENOUGH} triples, so it may fit only those"
+        else:
+            continue
+        found.setdefault(doubt, []).append(relation)
+    return found
 
 
 def _correlations(sample: pl.DataFrame, measures: Sequence[str]) -> pl.DataFrame:

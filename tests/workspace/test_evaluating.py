@@ -128,6 +128,9 @@ def test_what_cannot_be_evaluated_says_why(workspace, gold, caplog):
     workspace.judge("basil", "is_a", "herb", 2)
     assert list(workspace.evaluate()) == ["correlation"]
     assert "both correct and incorrect" in caplog.text
+    workspace.judge("stone", "is_a", "herb", 0)
+    workspace.evaluate()
+    assert "no measure reaches the F1 of accepting every triple" in caplog.text
 
 
 def test_the_command_prints_a_command_to_run_and_writes_a_page_that_needs_nothing_else(gold, run, tmp_path):
