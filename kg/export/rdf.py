@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 import polars as pl
-from rdflib import OWL, RDF, RDFS, SKOS, XSD, Graph, Literal, Namespace, URIRef
+from rdflib import OWL, RDF, RDFS, SKOS, Graph, Literal, Namespace, URIRef
 from rdflib.store import Store
 from rdflib.term import Node
 
@@ -16,7 +16,6 @@ from kg.export import namespaces
 from kg.graph import EDGES, ENDS, NODES, PropertyGraph
 
 KG = Namespace(namespaces.KG)
-PREFIXES = {"kg": KG, "rdf": RDF, "rdfs": RDFS, "owl": OWL, "skos": SKOS, "xsd": XSD}
 
 _STANDARD = {"label": RDFS.label, "definition": SKOS.definition, "deprecated": OWL.deprecated}
 _SINGULAR = {"sources": "source", "axioms": "axiom"}
@@ -35,8 +34,8 @@ Pairs = Iterator[tuple[Node, Node]]
 def to_rdflib(graph: PropertyGraph) -> Graph:
     """An ordinary graph in memory, which holds every statement."""
     rdf = Graph()
-    for prefix, namespace in PREFIXES.items():
-        rdf.bind(prefix, str(namespace))
+    for prefix, namespace in namespaces.PREFIXES.items():
+        rdf.bind(prefix, namespace)
     for predicate, makers in _statements(graph).items():
         rdf.addN((subject, predicate, value, rdf) for pairs in makers for subject, value in pairs())
     return rdf

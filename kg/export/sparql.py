@@ -12,7 +12,7 @@ from rdflib.plugins.sparql.parser import parseQuery, parseUpdate
 from rdflib.plugins.sparql.parserutils import CompValue
 
 from kg.errors import InputError
-from kg.export.rdf import PREFIXES
+from kg.export.namespaces import PREFIXES
 
 # rdflib would fetch the address that these clauses name.
 _REFUSED = {"ServiceGraphPattern": "SERVICE", "DatasetClause": "FROM"}

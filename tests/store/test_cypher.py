@@ -158,6 +158,12 @@ def test_any_series_of_changes_gives_the_graph_of_a_full_build(store):
         assert_projects_the_tables(store)
 
 
+def test_scores_that_change_places_between_parallel_edges_are_a_change(store):
+    for first, second in [(1.0, 2.0), (2.0, 1.0)]:
+        fill(store, [("a", "causes", "b", first, None, False), ("a", "is_a", "b", second, None, False)])
+        assert ask(store, "MATCH ()-[t:TRIPLE {relation: 'causes'}]->() RETURN t.webp").item() == first
+
+
 def test_a_large_change_is_built_afresh(store):
     for score in (1.0, 2.0):
         fill(store, [(f"t{i}", "is_a", "dog", score, None, False) for i in range(200)])

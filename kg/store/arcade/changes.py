@@ -7,6 +7,7 @@ and of all the edges between each pair of nodes. Only what differs from the ledg
 import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from zlib import crc32
 
 import polars as pl
 
@@ -59,8 +60,12 @@ def update(draft: Path, graph: PropertyGraph, child: Child) -> None:
 
 
 def _ledger(label: str, frame: pl.DataFrame) -> pl.DataFrame:
-    # Names count, so that one measure replacing another is a change; absent properties do not.
-    hashed = frame.with_columns(_hash=_json(frame).hash())
+    # The names seed the hash, so that one measure replacing another is a change.
+    names = sorted(frame.columns)
+    hashes = [
+        chunk.select(names).hash_rows(crc32(repr(names).encode())) for chunk in frame.iter_slices(_CHUNK)
+    ]
+    hashed = frame.with_columns(_hash=pl.concat([pl.Series(dtype=pl.UInt64), *hashes]))
     if label in NODES:
         return hashed.select(NODES[label], "_hash")
     return hashed.group_by(ENDS).agg(pl.col("_hash").sum())

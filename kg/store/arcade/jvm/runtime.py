@@ -21,7 +21,8 @@ _OPTIONS = (
     # The optimising compiler costs a first query more than it saves on later ones.
     "-XX:TieredStopAtLevel=1",
     "-XX:+ExitOnOutOfMemoryError",
-    "-Xms96m",
+    "-Xms128m",
+    "-Xmn96m",
     "-Xmx3g",
     "-Duser.language=en",
     "-Duser.timezone=UTC",

@@ -12,6 +12,7 @@ class Writer:
 
     _database: Any
     _batch: Any = None
+    _live_bytes = 0
 
     def open(self, path: str, schema: list[str]) -> None:
         factory = arcade("database.DatabaseFactory")(path)
@@ -83,7 +84,15 @@ class Writer:
     def _node(self, rid: str) -> Any:
         return self._database.lookupByRID(arcade("database.RID")(rid), True).asVertex()
 
+    def _collect_garbage(self) -> None:
+        """Left alone, the JVM would grow to its limit before it freed the earlier batches."""
+        heap = java("lang.Runtime").getRuntime()
+        if heap.totalMemory() - heap.freeMemory() > self._live_bytes + 300e6:
+            heap.gc()
+            self._live_bytes = heap.totalMemory() - heap.freeMemory()
+
     def _open_batch(self) -> Any:
+        self._collect_garbage()
         if self._batch is None:
             # These sizes keep the heap flat, however many edges there are.
             self._batch = (
