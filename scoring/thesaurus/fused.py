@@ -22,17 +22,16 @@ from kg.scoring.thesaurus.encoder import Encoder
 
 # Fitted by `python -m benchmarks.thesaurus_tuning`: with the encoder, and without.
 WEIGHTS = {
-    "bias": (-9.0, -7.0),
-    "syntax": (1.7, 1.5),
-    "topic": (1.5, 2.0),
-    "head": (2.5, 2.7),
-    "lists": (1.5, 2.0),
-    "frequency": (0.3, 0.2),
-    "name": (-0.7, -0.8),
-    "modifier": (-0.5, -0.5),
-    "encoder": (4.2, 0.0),
-    "encoder_rare": (4.2, 0.0),
-    "encoder_overlap": (-2.0, 0.0),
+    "bias": (-9.43, -7.72),
+    "syntax": (1.17, 0.99),
+    "topic": (1.32, 1.96),
+    "head": (2.61, 3.43),
+    "lists": (1.61, 1.95),
+    "frequency": (0.29, 0.32),
+    "name": (-0.56, -0.81),
+    "encoder": (4.07, 0.0),
+    "encoder_rare": (4.3, 0.0),
+    "encoder_overlap": (-1.66, 0.0),
 }
 RANK = 200
 _SPACES = {
@@ -73,12 +72,8 @@ def signals(vocabulary: Vocabulary, seeds: Terms, encoder: Encoder | None) -> It
     yield "lists", np.sqrt((own["lists"] @ kept["lists"].T).toarray())
     yield "frequency", np.log(kept["counts"], dtype=np.float32)[None, :]
     yield "name", np.abs(own["name"][:, None] - kept["name"])
-    shared = (own["words"] @ kept["words"].T).toarray()
-    yield (
-        "modifier",
-        ((shared == kept["words"].sum(axis=1)) & (own["head"][:, None] != kept["head"])).astype(np.float32),
-    )
     if encoder:
+        shared = (own["words"] @ kept["words"].T).toarray()
         cosines = _encoded(vocabulary, seeds, encoder)
         yield "encoder", cosines
         yield "encoder_rare", cosines * (_RARE / (_RARE + own["counts"][:, None])).astype(np.float32)

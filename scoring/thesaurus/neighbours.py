@@ -5,6 +5,7 @@ import polars as pl
 
 from kg.corpus.parsing import contexts
 from kg.corpus.parsing.candidates import least_mentions
+from kg.corpus.parsing.tokens import Role
 from kg.corpus.parsing.vocabulary import Terms, Vocabulary
 from kg.scoring.thesaurus.encoder import Encoder
 from kg.scoring.thesaurus.fused import fused
@@ -66,7 +67,7 @@ def shared_contexts(vocabulary: Vocabulary, pairs: pl.DataFrame, most: int) -> p
     finder = contexts.together(contexts.syntactic, contexts.listed, contexts.nearby)
     uses = pl.concat(
         pl.DataFrame({"name": terms.names[owners.term], "context": found, "head": owners.head}).with_columns(
-            sentence=text.sentence_of(owners.head)
+            sentence=text.sentence_of(owners.head), modified=text.role[owners.start - 1] == Role.MODIFIER
         )
         for owners, found in contexts.find_contexts(text, terms.mentions.sampled(_MENTIONS_READ), finder)
     )
@@ -74,7 +75,7 @@ def shared_contexts(vocabulary: Vocabulary, pairs: pl.DataFrame, most: int) -> p
     examples = (
         uses.with_columns(misfit=np.abs(text.bounds[sentence + 1] - text.bounds[sentence] - _READABLE))
         .group_by("name", "context")
-        .agg(pl.col("head", "sentence").sort_by("misfit", "head").first(), count=pl.len())
+        .agg(pl.col("head", "sentence").sort_by("modified", "misfit", "head").first(), count=pl.len())
     )
     both = (
         pairs.select("seed", "term")
