@@ -171,7 +171,9 @@ def as_table(layout: Layout, held: pl.DataFrame, measures: Sequence[str]) -> pl.
         held = held.sort(~pl.col("ours"), pl.col("stale").is_null(), maintain_order=True).with_columns(
             pl.when(_DECIDED).then(kept).otherwise(name).alias(name) for kept, name in DISPLACED.items()
         )
-    return held.unique(layout.key, keep="first").select(columns).sort(layout.key)
+    # In a fixed order, so that a result never depends on where the server has put things.
+    order = ("subject", "relation", "object") if layout is TRIPLES else layout.key
+    return held.unique(layout.key, keep="first").select(columns).sort(order)
 
 
 def as_shown(layout: Layout, table: pl.DataFrame, measures: Sequence[str], log: pl.DataFrame) -> pl.DataFrame:

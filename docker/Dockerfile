@@ -1,0 +1,19 @@
+# From the project's root: docker build -f docker/Dockerfile -t kg .
+FROM python:3.11-slim AS build
+COPY . /source
+RUN python -m venv /opt/kg && /opt/kg/bin/pip install --no-cache-dir /source
+
+FROM python:3.11-slim
+RUN useradd --uid 10001 --create-home kg && install -d -o kg -g kg /workspace /cache /data
+COPY --from=build /opt/kg /opt/kg
+ENV PATH=/opt/kg/bin:$PATH \
+    KG_WORKSPACE=/workspace \
+    KG_CACHE=/cache \
+    NUMBA_CACHE_DIR=/cache/numba
+USER 10001
+VOLUME ["/workspace", "/cache"]
+WORKDIR /data
+EXPOSE 7687
+HEALTHCHECK --interval=30s --timeout=20s CMD ["kg", "--quiet", "status", "--limit", "0"]
+ENTRYPOINT ["kg"]
+CMD ["serve", "--host", "0.0.0.0"]
