@@ -1,13 +1,13 @@
 """Asking a service politely, and keeping on disk only the replies that hold an answer."""
 
 import sqlite3
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from http.cookiejar import DefaultCookiePolicy
 from pathlib import Path
+from time import monotonic, sleep
 from typing import Any, TypeVar
 
 import requests
@@ -71,8 +71,8 @@ class _Wire(HTTPAdapter):
         self.retry_after: str | None = None
 
     def send(self, request: requests.PreparedRequest, *args: Any, **kwargs: Any) -> requests.Response:
-        time.sleep(max(0, self._due - time.monotonic()))
-        self._due = time.monotonic() + (60 / self._manners.rate if self._manners.rate else 0)
+        sleep(max(0, self._due - monotonic()))
+        self._due = monotonic() + (60 / self._manners.rate if self._manners.rate else 0)
         self.sent += 1
         signed = request.copy()
         signed.headers.update(self._manners.headers)
@@ -204,7 +204,7 @@ class Link:
         else:
             if seconds >= 10:
                 self.reporter.notice(f"The service is busy ({error}); waiting {seconds:.0f} seconds.")
-            time.sleep(seconds)
+            sleep(seconds)
             return
         raise Unsent(self.stopped)
 

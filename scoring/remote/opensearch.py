@@ -12,6 +12,7 @@ from kg.scoring.remote.engine import DocumentEngine
 from kg.scoring.remote.link import AtLeast, Faulty, Unsent, whole
 
 _MOST_PHRASES = 64
+_REMEDY = "Name a text field with the standard analyser, as ?field=NAME in the address."
 _Answer = TypeVar("_Answer")
 
 
@@ -67,18 +68,20 @@ class OpenSearch(DocumentEngine):
 
     def _check_analysers(self, words: Sequence[str]) -> None:
         field, name = self.address.setting, self.address.name
-        mappings = self.link.ask(_read_mappings, f"{self.address.url}/_mapping/field/{quote(field, safe='')}")
+        url = f"{self.address.url}/_mapping/field/{quote(field, safe='')}"
+        mappings = self.link.ask(_read_mappings, url)
         if not mappings or any(
             mapping.get("type") not in ("text", "match_only_text") for mapping in mappings.values()
         ):
-            self.link.forget()
-            raise InputError(f"{name} has no text field {field!r}. Name one with ?field=NAME in the address.")
+            raise InputError(f"{name} has no text field {field!r}. {_REMEDY}")
         server = self.address.url.rpartition("/")[0]
         for index, mapping in mappings.items():
+            if mapping.get("index_options") in ("docs", "freqs"):
+                raise InputError(f"{name} keeps no positions, so it cannot count phrases. {_REMEDY}")
             # A phrase is analysed once on its way into the index, and again in each query.
             searching = mapping.get("search_quote_analyzer") or mapping.get("search_analyzer")
             for analyser in [{"field": field}, *([{"analyzer": searching}] if searching else [])]:
-                probe = {**analyser, "text": " ".join(words)}
+                probe = {**analyser, "text": " ".join(words).capitalize()}
                 tokens = self.link.ask(_read_tokens, f"{server}/{quote(index)}/_analyze", json=probe)
                 self._check_tokens(words, tokens)
 
@@ -87,8 +90,10 @@ class OpenSearch(DocumentEngine):
         if dropped := [word for word, start in zip(words, starts, strict=True) if start not in tokens]:
             raise InputError(
                 f"The analyser of {self.address.name} drops {', '.join(map(repr, dropped))}, so it cannot "
-                "count patterns. Name a field with the standard analyser: ?field=NAME in the address."
+                f"count patterns. {_REMEDY}"
             )
+        if any(token != token.lower() for token in tokens.values()):
+            raise InputError(f"The analyser of {self.address.name} keeps letter case. {_REMEDY}")
         if any(tokens[start] != word for word, start in zip(words, starts, strict=True)):
             self.link.reporter.warn(
                 f"The analyser of {self.address.name} stems or rewrites words, so a term also matches "
@@ -106,8 +111,8 @@ def _read_hits(body: Any) -> int:
     shards = _checked(body).get("_shards", {})
     if shards.get("failed") or shards.get("successful", 0) < shards.get("total", 0):
         raise Faulty(f"only {whole(shards['successful'])} of {whole(shards['total'])} shards answered")
-    if body.get("timed_out") or body.get("terminated_early"):
-        raise Faulty("the search was cut short")
+    if body.get("timed_out"):
+        raise Faulty("the search timed out")
     total = body["hits"]["total"]
     if total["relation"] != "eq":
         raise AtLeast(whole(total["value"]))

@@ -21,7 +21,7 @@ from kg.scoring.remote.mediawiki import MediaWiki
 from kg.scoring.remote.opensearch import OpenSearch
 from kg.scoring.remote.source import RemoteCounts
 
-_ENGINES: dict[str, type[Engine]] = {
+ENGINES: dict[str, type[Engine]] = {
     "mediawiki": MediaWiki,
     "infini-gram": InfiniGram,
     "opensearch": OpenSearch,
@@ -31,7 +31,7 @@ _WIKIMEDIA = re.compile(
 )
 _LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1")
 # Requests a minute. Wikimedia sets the first two; infini-gram states no limit.
-UNIDENTIFIED_RATE, IDENTIFIED_RATE, _COURTEOUS_RATE = 10, 200, 120
+_ANONYMOUS_RATE, _IDENTIFIED_RATE, _COURTEOUS_RATE = 10, 200, 120
 
 
 @contextmanager
@@ -55,7 +55,7 @@ def open_service(
         )
     cache = folder / f"{address.kind}-{xxh3_64_hexdigest(address.name.encode())}.sqlite"
     advice = (
-        f"Wikimedia allows {IDENTIFIED_RATE} requests a minute, not {UNIDENTIFIED_RATE}, to those who say "
+        f"Wikimedia allows {_IDENTIFIED_RATE} requests a minute, not {_ANONYMOUS_RATE}, to those who say "
         "who they are: add --contact YOUR_EMAIL, or set KG_CONTACT."
         if _WIKIMEDIA.fullmatch(address.host) and not contact
         else ""
@@ -63,7 +63,7 @@ def open_service(
     with closing(Link(cache, manners(address, contact), max_requests, reporter)) as link:
         if offline:
             link.stopped = "the reply is not in the cache, and --offline sends nothing"
-        yield RemoteCounts(_ENGINES[address.kind](address, link), language, written, advice)
+        yield RemoteCounts(ENGINES[address.kind](address, link), language, written, advice)
         if link.sent:
             reporter.notice(f"Sent {link.sent:,} requests to {address.name}.")
 
@@ -77,7 +77,7 @@ def manners(address: Address, contact: str | None) -> Manners:
         headers["Authorization"] = authorisation
     rate = address.rate
     if _WIKIMEDIA.fullmatch(address.host):
-        allowed = IDENTIFIED_RATE if contact else UNIDENTIFIED_RATE
+        allowed = _IDENTIFIED_RATE if contact else _ANONYMOUS_RATE
         rate = min(rate or allowed, allowed)
     elif address.kind != "opensearch" and not _LOOPBACK.fullmatch(address.host):
         rate = rate or _COURTEOUS_RATE
