@@ -1,6 +1,7 @@
 """Local copies of the documents that an ontology names by address. Nothing is ever fetched."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
@@ -81,16 +82,15 @@ def _local_file(address: str) -> Path | None:
 
 def _read_catalog(catalog: Path) -> dict[str, Path | None]:
     try:
-        root = ElementTree.fromstring(plain_xml(catalog.read_bytes()))
-    except (ParseError, ElementTree.ParseError, OSError) as error:
+        return dict(_entries(ElementTree.fromstring(plain_xml(catalog.read_bytes())), catalog.as_uri()))
+    except (ParseError, SyntaxError, OSError, ValueError) as error:
         line = f", line {error.line}" if isinstance(error, ParseError) else ""
         raise InputError(f"{catalog}{line}: {error}. Mend this catalog, or remove it.") from None
-    entries = {}
-    pending = [(root, catalog.as_uri())]
-    while pending:
-        element, base = pending.pop()
-        base = urljoin(base, element.get("{http://www.w3.org/XML/1998/namespace}base", ""))
-        if "name" in element.attrib and "uri" in element.attrib:
-            entries[_key(element.attrib["name"])] = _local_file(urljoin(base, element.attrib["uri"]))
-        pending += [(child, base) for child in element]
-    return entries
+
+
+def _entries(element: ElementTree.Element, base: str) -> Iterator[tuple[str, Path | None]]:
+    base = urljoin(base, element.get("{http://www.w3.org/XML/1998/namespace}base", ""))
+    if "name" in element.attrib and "uri" in element.attrib:
+        yield _key(element.attrib["name"]), _local_file(urljoin(base, element.attrib["uri"]))
+    for child in element:
+        yield from _entries(child, base)

@@ -156,7 +156,7 @@ class _Translator:
                     self._clause(stanza, subject, tag, value, qualifiers)
             for tag, members in operands.items():
                 self._add(subject, "owl:equivalentClass", self._combined(tag.replace("_o", "O"), members))
-        except ParseError as error:
+        except (ParseError, ValueError) as error:
             raise ParseError(str(error), line) from None
         return self._triples
 

@@ -6,13 +6,12 @@ import sys
 from collections.abc import Iterator
 from html import escape, unescape
 from pathlib import Path
-from urllib.parse import urljoin
 
 from kg.loaders.inputs import decoded
 from kg.loaders.ontology.markup import plain_xml
 from kg.loaders.ontology.mending import Repairs, escaped_iri
 from kg.loaders.ontology.syntaxes import ParseError
-from kg.loaders.ontology.tokens import OPAQUE, check_nesting, with_mended_terms
+from kg.loaders.ontology.tokens import OPAQUE, check_line_length, check_nesting, with_mended_terms
 from kg.loaders.ontology.vocabulary import OWL, PREFIXES
 
 # The parser needs 30 times a document's size in memory, so a long one goes to it in pieces.
@@ -26,10 +25,9 @@ _UNSUPPORTED = rf"{OPAQUE}|(?<=\s)(that)(?=\s)|(?<=\s)((?:min|max|exactly)\s+\d+
 
 
 def _from_functional(content: bytes, base: str, repairs: Repairs) -> Iterator[bytes]:
-    text = decoded(content)
-    check_nesting(text)
+    text = _checked_text(content, repairs)
     prefixes = "".join(f"Prefix({name}:=<{iri}>)" for name, iri in _prefixes(text, base).items())
-    text = prefixes + with_mended_terms(text, repairs)
+    text = prefixes + text
     for piece in _pieces(text, rf"{OPAQUE}|(?<=\s)({_AXIOMS})\(", ")"):
         yield _converted(piece, "ofn", base)
 
@@ -38,10 +36,9 @@ def _from_manchester(content: bytes, base: str, repairs: Repairs) -> Iterator[by
     def respelled(found: re.Match[str]) -> str:
         return "and" if found[1] else f"{found[2]} owl:Thing" if found[2] else found[0]
 
-    text = decoded(content)
-    check_nesting(text)
+    text = _checked_text(content, repairs)
     prefixes = "".join(f"Prefix: {name}: <{iri}> " for name, iri in _prefixes(text, base).items())
-    text = re.sub(_UNSUPPORTED, respelled, with_mended_terms(text, repairs))
+    text = re.sub(_UNSUPPORTED, respelled, text)
     for piece in _pieces(prefixes + text, rf"{OPAQUE}|(?<=\s)(Class|Individual):\s", ""):
         yield _converted(piece, "omn", base)
 
@@ -55,7 +52,8 @@ def _from_owl_xml(content: bytes, base: str, repairs: Repairs) -> Iterator[bytes
         iri = unescape(found[2]).strip()
         if not re.match(r"[A-Za-z][\w+.-]*:", iri):
             # Protégé shortens an IRI by cutting the base off its front, whatever follows.
-            iri = root + iri if iri.startswith(("#", "/")) or root.endswith("#") else urljoin(root, iri)
+            appended = not iri or iri.startswith(("#", "/")) or root.endswith("#")
+            iri = (root if appended else root[: root.rfind("/") + 1]) + iri
         return found[1] + escape(escaped_iri(iri.replace("##", "#"), repairs))
 
     text = re.sub(r'( IRI="|<(?:\w+:)?IRI\s*>)([^"<]*)', absolute, text)
@@ -68,6 +66,13 @@ def _from_owl_xml(content: bytes, base: str, repairs: Repairs) -> Iterator[bytes
 
 
 CONVERTERS = {"functional": _from_functional, "manchester": _from_manchester, "owlxml": _from_owl_xml}
+
+
+def _checked_text(content: bytes, repairs: Repairs) -> str:
+    text = decoded(content)
+    check_line_length(text)
+    check_nesting(text)
+    return with_mended_terms(text, repairs)
 
 
 def _prefixes(text: str, base: str) -> dict[str, str]:

@@ -14,7 +14,7 @@ from kg.loaders.ontology.mending import Repairs, mended
 from kg.loaders.ontology.obo import obo_triples
 from kg.loaders.ontology.owl import CONVERTERS
 from kg.loaders.ontology.syntaxes import MAX_NESTING, ParseError
-from kg.loaders.ontology.tokens import check_nesting, with_mended_terms
+from kg.loaders.ontology.tokens import check_line_length, check_nesting, with_mended_terms
 
 T = TypeVar("T")
 Statements = Iterable[Triple] | Iterable[Quad]
@@ -55,6 +55,7 @@ def _turtle(content: bytes, rdf_format: RdfFormat, base: str, repairs: Repairs, 
         with suppress(SyntaxError):
             return collect(parse(content, rdf_format, base_iri=base))
     text = decoded(content)
+    check_line_length(text)
     if text.count("<<") > MAX_NESTING:
         check_nesting(text)
     try:

@@ -36,6 +36,13 @@ def read_ontology(path: Path, content: bytes, syntax: str) -> Ontology:
             content = self_contained(content, base, neighbourhood)
         triples = parsed(content, syntax, base, repairs, tabulated)
         statements = select_statements(triples, repairs)
+    except MemoryError as error:
+        # The RDF parser raises this for its own limit too.
+        if "buffer" not in str(error):
+            raise
+        raise InputError(
+            f"{path}: it holds a name or text of more than 16 MB. Shorten or remove it."
+        ) from None
     except ParseError as fault:
         line = f", line {fault.line}" if fault.line else ""
         raise InputError(

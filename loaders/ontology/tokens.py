@@ -4,7 +4,9 @@ import re
 from itertools import accumulate
 
 from kg.loaders.ontology.mending import Repairs, escaped_iri, language_tag
-from kg.loaders.ontology.syntaxes import MAX_NESTING, too_deep
+from kg.loaders.ontology.syntaxes import MAX_NESTING, ParseError, too_deep
+
+MAX_LINE = 16_000_000
 
 _STRING = r'''"""(?:[^"\\]++|\\.|"(?!""))*+"""|'{3}(?:[^'\\]++|\\.|'(?!''))*+'{3}'''
 _STRING += r"""|"(?:[^"\\]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
@@ -14,6 +16,15 @@ _IRI = r"<(?![=\s\d(])[^<>\n]*+>"
 OPAQUE = rf"{_STRING}|{_IRI}|#[^\n]*+|\\."
 
 _TERM = rf"<<|({_IRI})|({_STRING})(?:@([\w-]+)|(\^\^(?:rdf:langString|<[^<>]*ns#langString>)))|{OPAQUE}"
+
+
+def check_line_length(text: str) -> None:
+    """Refuse at once a line that would take minutes to scan for tokens."""
+    if found := re.search(rf"(?m)^[^\n]{{{MAX_LINE}}}", text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise ParseError(
+            f"a line is longer than {MAX_LINE:,} characters", line, "Break it into shorter lines."
+        )
 
 
 def check_nesting(text: str) -> None:

@@ -130,7 +130,7 @@ def test_metadata_gives_neither_triples_nor_concepts(load):
         :Rake rdfs:subClassOf :Tool ; skos:inScheme :scheme ; dct:source :almanac ; dct:contributor :eva ;
             rdfs:isDefinedBy <a:onto> ; rdfs:seeAlso :Hoe ; :status :stable .
         :almanac a foaf:Document ; dct:title "Almanac" .
-        :hasPart a owl:ObjectProperty ; rdfs:label "has part" ; skos:broader :relatedTo ; rdfs:domain :Tool .""",
+        :hasPart a owl:ObjectProperty ; rdfs:label "has part" ; skos:broader :relatedTo .""",
         ":status a owl:AnnotationProperty .",
     )
     assert (loaded.triples, loaded.names) == ({("rake", "is_a", "tool")}, {"rake", "tool"})

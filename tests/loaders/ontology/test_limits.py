@@ -65,6 +65,13 @@ def test_manchester_nested_within_the_limit_loads(load, write):
     assert ("rake", "is_a", "tool") in load(write("o.omn", text)).triples
 
 
+@pytest.mark.parametrize("name", ["o.ttl", "o.nq", "o.rdf", "o.jsonld", "o.obo", "o.ofn", "o.omn"])
+def test_one_endless_word_is_refused_briefly(load, write, name):
+    with pytest.raises(InputError, match=name) as refusal:
+        load(write(name, b"a" * 17_000_000))
+    assert len(str(refusal.value)) < 500
+
+
 def test_deeply_nested_turtle_loads(load):
     loaded = load(f":Rake rdfs:subClassOf {nested('[ owl:intersectionOf (', ':Tool', ') ]', 20_000)} .")
     assert loaded.triples == {("rake", "is_a", "tool")}
