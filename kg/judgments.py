@@ -11,8 +11,11 @@ from kg.model import RELATED, edge_id
 
 def standing(log: pl.DataFrame) -> pl.DataFrame:
     """Each rater's latest entry for each edge, without the withdrawn ones."""
-    latest = log.sort("time", maintain_order=True).unique(["edge", "rater"], keep="last", maintain_order=True)
-    return latest.drop_nulls("value")
+    # "Ana" and "ana" are one person, who has one vote and goes by the spelling first used.
+    ordered = log.sort("time", maintain_order=True).with_columns(
+        pl.col("rater").first().over(pl.col("rater").str.to_lowercase())
+    )
+    return ordered.unique(["edge", "rater"], keep="last", maintain_order=True).drop_nulls("value")
 
 
 def majorities(log: pl.DataFrame) -> pl.DataFrame:

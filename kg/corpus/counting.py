@@ -56,9 +56,7 @@ class CorpusCounts:
         ).with_columns(pair=pl.col("x").cast(pl.Int64) * len(batch.names) + pl.col("y"))
         pairs = asked["pair"].unique().sort().to_numpy(writable=True)
         sides, joints = _Tally(), _Tally()
-        for side, joint in self.corpus.map(
-            _count_patterns, batch.terms, finder, pairs, len(patterns)
-        ):
+        for side, joint in self.corpus.map(_count_patterns, batch.terms, finder, pairs, len(patterns)):
             sides.add(side)
             joints.add(joint)
         keys, counts = joints.totals()
@@ -72,7 +70,9 @@ class CorpusCounts:
         seen[keys // 2 // max(len(patterns), 1)] = True
         # Only a term that fills no slot anywhere has still to be looked for.
         if len(unseen := np.flatnonzero(~seen)):
-            for found in self.corpus.map(_present, term_phrases(batch.names.gather(unseen), self.corpus.language)):
+            for found in self.corpus.map(
+                _present, term_phrases(batch.names.gather(unseen), self.corpus.language)
+            ):
                 seen[unseen[found]] = True
         table = hits.select(pl.col(name).cast(dtype) for name, dtype in HITS.items())
         return self._counts("sentence", table.sort("row", "reversed", "pattern"), batch, seen)
@@ -93,14 +93,20 @@ class CorpusCounts:
         ).with_columns(pl.col("a", "b", "ab", "fa", "fb").cast(pl.Int64), words=pl.lit(self.corpus.words))
         return self._counts(unit, table, batch, own[:, 0] > 0)
 
-    def _counts(self, unit: str, table: pl.DataFrame, batch: Batch, seen: np.ndarray) -> Counts:
+    def absences(self, batch: Batch, seen: np.ndarray) -> pl.Series:
+        """For each pair, null if both its terms were `seen`; else a reason that names those that were not."""
         missing = pl.select(pl.when(pl.Series(~seen)).then('"' + batch.names + '"')).to_series()
         x, y = pl.col("x"), pl.col("y")
-        absent = pl.DataFrame({"x": missing.gather(batch.x), "y": missing.gather(batch.y)}).select(
-            pl.coalesce(x + " and " + y + " are not in ", pl.coalesce(x, y) + " is not in ") + self.name
+        reason = pl.coalesce(x + " and " + y + " are not in ", pl.coalesce(x, y) + " is not in ") + self.name
+        return (
+            pl.DataFrame({"x": missing.gather(batch.x), "y": missing.gather(batch.y)})
+            .select(reason)
+            .to_series()
         )
-        failed = pl.repeat(None, absent.height, dtype=pl.String, eager=True)
-        return Counts(self.corpus.size(unit), table, absent.to_series(), failed)
+
+    def _counts(self, unit: str, table: pl.DataFrame, batch: Batch, seen: np.ndarray) -> Counts:
+        failed = pl.repeat(None, len(batch.x), dtype=pl.String, eager=True)
+        return Counts(self.corpus.size(unit), table, self.absences(batch, seen), failed)
 
 
 def fillers(terms: Matcher, finder: SlotFinder, sentences: Ints) -> Ints:

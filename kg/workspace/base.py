@@ -109,7 +109,13 @@ class WorkspaceBase:
         if last is None or last.catalogue != catalogue or last.language is not language:
             workers = getattr(self._executor, "threads", self.jobs)  # a cluster's executor knows its size
             last = self._last_corpus = Corpus(
-                self.path / "segments", catalogue, language, self._executor, workers, self.reporter, self.path / "cache"
+                self.path / "segments",
+                catalogue,
+                language,
+                self._executor,
+                workers,
+                self.reporter,
+                self.path / "cache",
             )
         return last
 
@@ -158,6 +164,9 @@ class WorkspaceBase:
 
     def _forget_dropped_text(self) -> None:
         """Clear the caches of whatever came from text that the corpus no longer has."""
+        from kg.scoring.confidence.cache import forget_outdated
+
+        forget_outdated(self._corpus())
         if (parses := self.path / "cache" / "thesaurus").exists():
             from kg.corpus.parsing.cache import forget_dropped
 

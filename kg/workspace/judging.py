@@ -118,7 +118,7 @@ class Judging(Validating):
             first = (score - pl.col("theta")).abs() / score.max().over("measure").clip(1e-12)
         if relation is not None:
             rows = rows.filter(pl.col("relation").str.to_lowercase() == resolve_relation(relation)[0].lower())
-        done = self.judgments().filter(rater=rater_name(rater))
+        done = self.judgments().filter(pl.col("rater").str.to_lowercase() == rater_name(rater).lower())
         return (
             rows.sort(first, "id", nulls_last=True)
             .join(done, left_on="id", right_on="edge", how="anti", maintain_order="left")

@@ -20,7 +20,10 @@ def test_validate_explains_its_verdicts_and_triples_lists_them(loaded, run):
 
 
 def test_explain_and_concord_show_the_sentences(loaded, run):
-    assert "They stock herbs such as basil and dill." in run("explain", "dill", "is_a", "herb", "--measure", "webp").stdout
+    assert (
+        "They stock herbs such as basil and dill."
+        in run("explain", "dill", "is_a", "herb", "--measure", "webp").stdout
+    )
     assert run("concord", "herb", "--format", "tsv").stdout.count("\therbs\t") == 2
 
 

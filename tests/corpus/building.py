@@ -36,7 +36,9 @@ def hits(corpus, subject, relation, object):
     """The joint count of each pattern of `relation` that has one: forward, and reversed."""
     patterns = corpus.language.patterns_for([relation])
     triple = pl.DataFrame({"subject": [subject], "relation": [relation], "object": [object]})
-    rows = CorpusCounts(corpus).pattern_counts(triple, patterns).table.select("pattern", "reversed", "ab").rows()
+    rows = (
+        CorpusCounts(corpus).pattern_counts(triple, patterns).table.select("pattern", "reversed", "ab").rows()
+    )
     return tuple(
         {patterns[n].text: ab for n, back, ab in rows if back == way and patterns[n].relation == relation}
         for way in (False, True)

@@ -8,9 +8,26 @@ import math
 import re
 from collections import Counter
 
-NOUNS = {"herb": "herbs", "berry": "berries", "box": "boxes", "leaf": "leaves", "dill": "dills", "café": "cafés"}
+NOUNS = {
+    "herb": "herbs",
+    "berry": "berries",
+    "box": "boxes",
+    "leaf": "leaves",
+    "dill": "dills",
+    "café": "cafés",
+}
 SINGULAR = {plural: singular for singular, plural in NOUNS.items()}
-CLASSES = {"the": "d", "a": "d", "other": "d", "such": "d", "and": "c", "or": "c", ",": ",", "we": "o", "near": "p"}
+CLASSES = {
+    "the": "d",
+    "a": "d",
+    "other": "d",
+    "such": "d",
+    "and": "c",
+    "or": "c",
+    ",": ",",
+    "we": "o",
+    "near": "p",
+}
 CLASSES |= {"as": "p", "contains": "o"}
 
 # Text, wordings, whether the subject comes first, and whether the left and the right slot take lists.

@@ -11,12 +11,27 @@ from tests.corpus.building import corpus_of
 
 PATTERNS = [parse_pattern("is_a", text) for text, *_ in naive.PATTERNS]
 NOUNS = [*naive.NOUNS, *naive.SINGULAR, "Herb", "Berries"]
-GLUE = ["such as", ", such as", "and other", "or other", "contains", ",", "and", ", and", "or", "the", "near", "we"]
+GLUE = [
+    "such as",
+    ", such as",
+    "and other",
+    "or other",
+    "contains",
+    ",",
+    "and",
+    ", and",
+    "or",
+    "the",
+    "near",
+    "we",
+]
 
 phrase = st.lists(st.sampled_from(NOUNS), min_size=1, max_size=2).map(" ".join)
 clause = st.tuples(st.sampled_from(["", "", "the"]), phrase, st.sampled_from(GLUE)).map(" ".join)
 sentence = st.tuples(st.lists(clause, max_size=5).map(" ".join), phrase).map(lambda s: " ".join(s).split())
-texts = st.lists(st.lists(st.lists(sentence, min_size=1, max_size=4), min_size=1, max_size=3), min_size=1, max_size=4)
+texts = st.lists(
+    st.lists(st.lists(sentence, min_size=1, max_size=4), min_size=1, max_size=3), min_size=1, max_size=4
+)
 TERMS = [*naive.NOUNS, "herb leaves", "berry box", "absent"]
 PAIRS = pl.DataFrame([(x, y) for x in TERMS for y in TERMS], ["subject", "object"], orient="row")
 
@@ -81,7 +96,9 @@ def test_a_concordance_has_every_hit_in_order(tmp_path_factory, documents, term)
 
 def test_postings_find_what_a_scan_would(tmp_path):
     filler = [f"Line {n} is filler." for n in range(300)]
-    corpus = corpus_of(tmp_path, " ".join([*filler, "We grow herbs such as dill.", *filler, "Dill, more dill."]))
+    corpus = corpus_of(
+        tmp_path, " ".join([*filler, "We grow herbs such as dill.", *filler, "Dill, more dill."])
+    )
     triple = pl.DataFrame({"subject": ["dill"], "object": ["herb"]})
     assert CorpusCounts(corpus).pattern_counts(triple, PATTERNS).table.rows() == [(0, 0, False, 1, 1, 1)]
     assert concordance(corpus, "dill").height == 3

@@ -20,7 +20,10 @@ def test_a_pattern_spells_out_its_choices():
 def test_users_patterns_extend_the_shipped_ones_and_follow_aliases():
     language = load_language("en", ['[patterns]\nhas_part = ["{x} boasts {y}"]\neats = ["{x} feeds on {y}"]'])
     added = language.patterns[len(load_language("en").patterns) :]
-    assert [(p.relation, p.text) for p in added] == [("part_of", "{y} boasts {x}"), ("eats", "{x} feeds on {y}")]
+    assert [(p.relation, p.text) for p in added] == [
+        ("part_of", "{y} boasts {x}"),
+        ("eats", "{x} feeds on {y}"),
+    ]
     assert language.fingerprint != load_language("en").fingerprint
 
 
@@ -50,7 +53,13 @@ def test_a_faulty_file_is_named_with_its_fault(content, message):
 
 
 @settings(max_examples=150)
-@given(st.lists(st.lists(st.sampled_from([*"|?_ ,(.'-é", "such", "as", " "]), max_size=4).map("".join), min_size=3, max_size=3))
+@given(
+    st.lists(
+        st.lists(st.sampled_from([*"|?_ ,(.'-é", "such", "as", " "]), max_size=4).map("".join),
+        min_size=3,
+        max_size=3,
+    )
+)
 def test_any_pattern_is_refused_or_usable(tmp_path_factory, parts):
     corpus = corpus_of(tmp_path_factory.getbasetemp(), "Herbs, such as dill (é).")
     with suppress(InputError):

@@ -44,7 +44,15 @@ def test_direction_is_kept(tmp_path, cases):
 
 def test_long_terms_count_whole(tmp_path, cases):
     corpus = corpus_of(tmp_path, (cases / "long-terms.txt").read_text())
-    terms = ["tomato leaf mould spray", "seed tray", "lawn edge trimmer", "tomato", "tomato leaf", "seed", "lawn"]
+    terms = [
+        "tomato leaf mould spray",
+        "seed tray",
+        "lawn edge trimmer",
+        "tomato",
+        "tomato leaf",
+        "seed",
+        "lawn",
+    ]
     assert [term for term in terms if hits(corpus, term, "is_a", "product")[0]] == terms[:3]
 
 
@@ -55,7 +63,9 @@ def test_a_shared_head_does_not_reverse_a_subclass(tmp_path):
 
 
 def test_names_in_a_list_are_not_parts_of_one_another(tmp_path):
-    corpus = corpus_of(tmp_path, "We saw Lyon, France. We saw Spain, Italy and Greece. We saw Taos, New Mexico.")
+    corpus = corpus_of(
+        tmp_path, "We saw Lyon, France. We saw Spain, Italy and Greece. We saw Taos, New Mexico."
+    )
     assert hits(corpus, "lyon", "part_of", "france")[0]
     assert hits(corpus, "taos", "part_of", "new mexico")[0]
     assert not hits(corpus, "taos", "part_of", "mexico")[0]

@@ -30,7 +30,9 @@ class Given:
         return Counts(self.n, pl.DataFrame(rows, HITS, orient="row"), self.none, self.none)
 
     def pair_counts(self, pairs, unit):
-        return Counts(self.n, pl.DataFrame(self.counts[:1], ["a", "b", "ab"], orient="row"), self.none, self.none)
+        return Counts(
+            self.n, pl.DataFrame(self.counts[:1], ["a", "b", "ab"], orient="row"), self.none, self.none
+        )
 
 
 def scores(source, name):
@@ -66,11 +68,15 @@ def test_the_ordinary_case_follows_each_formula(table, name, expected):
 def test_patterns_combine_in_the_papers_ways():
     source = Given(1000, (10, 10, 1), (10, 20, 5), (10, 10, 2))
     names = ("webo", "webo_best", "webo_mean", "nhits", "hashits")
-    assert [scores(source, name)["value"].item() for name in names] == pytest.approx([0.35, 0.5, 0.8 / 3, 3.5, 1])
+    assert [scores(source, name)["value"].item() for name in names] == pytest.approx(
+        [0.35, 0.5, 0.8 / 3, 3.5, 1]
+    )
 
 
 def test_one_pattern_is_half_of_two_and_not_enough_for_hashits(table):
-    assert [scores(table["ordinary"], name)["value"].item() for name in ("webp", "hashits")] == pytest.approx([25, 0])
+    assert [scores(table["ordinary"], name)["value"].item() for name in ("webp", "hashits")] == pytest.approx(
+        [25, 0]
+    )
 
 
 @pytest.mark.parametrize("measure", BY_COUNTS, ids=lambda measure: measure.name)
@@ -97,13 +103,17 @@ def test_every_formula_stays_in_its_range(counts):
 
 
 def test_frequency_measures_follow_their_formulas(workspace, tmp_path):
-    (tmp_path / "text.txt").write_text("Dill dill dill dill herb.\n\nDill herb herb.\n\nHerb mint.\n\nMint sage.\n")
+    (tmp_path / "text.txt").write_text(
+        "Dill dill dill dill herb.\n\nDill herb herb.\n\nHerb mint.\n\nMint sage.\n"
+    )
     workspace.load(tmp_path / "text.txt")
     triple = TRIPLE.with_columns(subject=pl.lit("dill"), object=pl.lit("herb"))
     dill, herb = np.array([4, 1, 0]), np.array([1, 2, 1])
     dill_t = np.array([1 + log2(4), 1, 0]) * log2(4 / 2)
     herb_t = np.array([1, 1 + log2(2), 1]) * log2(4 / 3)
-    assert workspace.assess(triple, ["lsa_o", "lsa_t", "sigma"]).select("lsa_o", "lsa_t", "sigma").row(0) == pytest.approx(
+    assert workspace.assess(triple, ["lsa_o", "lsa_t", "sigma"]).select("lsa_o", "lsa_t", "sigma").row(
+        0
+    ) == pytest.approx(
         (
             100 * dill @ herb / sqrt((dill @ dill) * (herb @ herb)),
             100 * dill_t @ herb_t / sqrt((dill_t @ dill_t) * (herb_t @ herb_t)),

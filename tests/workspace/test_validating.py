@@ -27,7 +27,10 @@ def garden(workspace, tmp_path):
 
 
 def column(workspace, name):
-    return {" ".join(row[:3]): row[3] for row in workspace.triples().select("subject", "relation", "object", name).rows()}
+    return {
+        " ".join(row[:3]): row[3]
+        for row in workspace.triples().select("subject", "relation", "object", name).rows()
+    }
 
 
 def add_text(workspace, tmp_path, text):
@@ -37,7 +40,10 @@ def add_text(workspace, tmp_path, text):
 
 def test_each_verdict_comes_with_its_reason(garden):
     summary = garden.validate("webp", 16)
-    assert summary.select("relation", "valid", "invalid", "unknown").rows() == [("is_a", 1, 1, 3), ("part_of", 1, 0, 0)]
+    assert summary.select("relation", "valid", "invalid", "unknown").rows() == [
+        ("is_a", 1, 1, 3),
+        ("part_of", 1, 0, 0),
+    ]
     assert column(garden, "reason") == {
         "dill is_a herb": "supported: 2 hits of 2 patterns",
         "herb is_a basil": "reversed: the triple passes with subject and object exchanged",
@@ -156,7 +162,9 @@ def test_explain_gives_the_stored_verdict_with_its_evidence(garden):
 
 def test_assess_stores_nothing(garden):
     revision = garden.store.revision()
-    found = garden.assess(pl.DataFrame({"subject": ["Basil"], "relation": ["IsA"], "object": ["herb"]}), ["webp"])
+    found = garden.assess(
+        pl.DataFrame({"subject": ["Basil"], "relation": ["IsA"], "object": ["herb"]}), ["webp"]
+    )
     assert found.select("subject", "relation", "status").row(0) == ("basil", "is_a", "valid")
     assert garden.store.revision() == revision
 
@@ -187,3 +195,10 @@ def test_a_second_writer_is_refused_while_readers_go_on(garden):
         with pytest.raises(BusyError):
             other.validate("webp")
         assert other.triples().height == 6
+
+
+def test_a_rater_has_one_vote_however_the_name_is_typed(garden):
+    for rater, value in (("Ana", 0), ("ana", 0), ("Rui", 2), ("ANA", 2)):
+        garden.judge("mint", "is_a", "weed", value, rater=rater)
+    assert garden.judgments()["rater"].sort().to_list() == ["Ana", "Rui"]
+    assert column(garden, "status")["mint is_a weed"] == "valid"
