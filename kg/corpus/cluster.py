@@ -1,6 +1,7 @@
 """Running the per-segment functions on a Dask cluster whose workers share the workspace's folder."""
 
 import pickle
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -34,17 +35,18 @@ def cluster_executor(address: str, workspace: Path) -> Iterator["ClusterExecutor
         from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs Dask. Install kg with the extra `dask`.") from None
-    if "@" in address or not address.strip():
-        raise InputError("A scheduler's address reads tcp://HOST:PORT, with no user name or password.")
+    # Dask leaves a client with a malformed address half open, and can then hang when it is collected.
+    shape = re.fullmatch(r"(?:(?:tcp|tls|wss?)://)?(?:[\w.-]+|\[[\w:.%]+\]):([0-9]{1,5})", address)
+    if shape is None or not 0 < int(shape[1]) < 1 << 16:
+        raise InputError("A scheduler's address reads tcp://HOST:PORT or tls://HOST:PORT.")
     with ExitStack() as stack:
         # A batch of documents is large by design.
         stack.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}))
         try:
             client = stack.enter_context(Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
-        except (OSError, ValueError) as error:
+        except OSError as error:
             raise ServiceError(
-                f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, "
-                "and give its address as tcp://HOST:PORT."
+                f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
             ) from error
         _check_workers(client, address, workspace)
         executor = ClusterExecutor(client, address)
