@@ -78,9 +78,9 @@ def updates(layout: Layout, held: pl.DataFrame, wanted: pl.DataFrame, measures: 
         # Most of a verdict is the same for the whole group, and is sent once.
         shared = values.select(column.name for column in values if column.n_unique() == 1).head(1)
         rows = group.select("element", "witness").hstack(values.drop(shared.columns))
-        sources = {name: f"row[{index}]" for index, name in enumerate(rows.columns)}
-        sources |= {name: f"$shared.`{name}`" for name in shared.columns}
-        query = f"{_find(layout)} SET {', '.join(f'e.`{name}` = {sources[name]}' for name in changed)}"
+        cypher = {name: f"row[{index}]" for index, name in enumerate(rows.columns)}
+        cypher |= {name: f"$shared.`{name}`" for name in shared.columns}
+        query = f"{_find(layout)} SET {', '.join(f'e.`{name}` = {cypher[name]}' for name in changed)}"
         constants = {column.name: column.to_list()[0] for column in shared}
         steps.append(Step(Phase.UPDATE, query, rows, constants, _locks(layout, group)))
     return steps
