@@ -25,7 +25,7 @@ CORPORA = {
     "privacy": ("en", "privacy", None),
     "wikipedia-dev": ("en", "wikipedia/enwiki-core-000.jsonl.zst", SLICE_WORDS),
     "wikipedia-test": ("en", "wikipedia/enwiki-core-001.jsonl.zst", SLICE_WORDS),
-    "portuguese": ("pt", "portuguese/news-br-000.jsonl", 2_000_000),
+    "portuguese": ("pt", "portuguese/news-br-000.jsonl", 1_000_000),
 }
 
 

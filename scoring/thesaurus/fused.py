@@ -19,24 +19,29 @@ from kg.scoring.thesaurus.algebra import (
     with_values,
 )
 from kg.scoring.thesaurus.encoder import Encoder
+from kg.scoring.thesaurus.orders import second_order
 
 # Fitted by `python -m benchmarks.thesaurus_tuning`: with the encoder, and without.
 WEIGHTS = {
-    "bias": (-9.43, -7.72),
-    "syntax": (1.17, 0.99),
-    "topic": (1.32, 1.96),
-    "head": (2.61, 3.43),
-    "lists": (1.61, 1.95),
-    "frequency": (0.29, 0.32),
-    "name": (-0.56, -0.81),
-    "encoder": (4.07, 0.0),
-    "encoder_rare": (4.3, 0.0),
-    "encoder_overlap": (-1.66, 0.0),
+    "bias": (-9.76, -8.05),
+    "syntax": (-0.68, -0.94),
+    "position": (1.3, 1.13),
+    "topic": (1.41, 2.02),
+    "head": (2.86, 3.63),
+    "second": (1.69, 2.5),
+    "lists": (1.89, 2.23),
+    "frequency": (0.27, 0.28),
+    "alone": (0.36, 0.25),
+    "name": (-0.44, -0.68),
+    "encoder": (3.7, 0.0),
+    "encoder_rare": (4.8, 0.0),
+    "encoder_overlap": (-1.67, 0.0),
 }
-RANK = 200
+# Each space's contexts, and its dimensions.
 _SPACES = {
-    "syntax": contexts.together(contexts.syntactic, contexts.listed, contexts.adjacent),
-    "topic": contexts.nearby,
+    "syntax": (contexts.together(contexts.syntactic, contexts.listed, contexts.adjacent), 200),
+    "position": (contexts.adjacent, 100),
+    "topic": (contexts.nearby, 200),
 }
 # More mentions of a term, or more terms under the SVD, cost time and no longer change the lists.
 _MOST_MENTIONS = 2000
@@ -69,8 +74,10 @@ def signals(vocabulary: Vocabulary, seeds: Terms, encoder: Encoder | None) -> It
         borrowed = np.where(own["head"][:, None] < 0, ours, theirs[own["head"]])
         heads += (borrowed @ theirs.T)[:, np.where(kept["head"] < 0, candidates.candidate, kept["head"])]
     yield "head", heads / len(_SPACES)
+    yield "second", np.sqrt(second_order(vocabulary, seeds))
     yield "lists", np.sqrt((own["lists"] @ kept["lists"].T).toarray())
     yield "frequency", np.log(kept["counts"], dtype=np.float32)[None, :]
+    yield "alone", vocabulary.table["alone"].to_numpy()[None, :]
     yield "name", np.abs(own["name"][:, None] - kept["name"])
     if encoder:
         shared = (own["words"] @ kept["words"].T).toarray()
@@ -89,27 +96,28 @@ def extends(vocabulary: Vocabulary, seeds: Terms) -> Flags:
 
 def _vectors(vocabulary: Vocabulary, seeds: Terms, name: str) -> tuple[Floats, Floats]:
     """The seeds' and the candidates' unit vectors in one space: positive PMI, reduced by SVD."""
+    finder, rank = _SPACES[name]
 
     def damped(counts: sparse.csr_array) -> sparse.csr_array:
         return with_values(counts, np.log1p(counts.data))
 
     def build() -> Parts:
-        counts = vocabulary.candidates.contexts(_SPACES[name], _MOST_MENTIONS)
+        counts = vocabulary.candidates.contexts(finder, _MOST_MENTIONS)
         users = np.bincount(counts.matrix[:_MOST_FITTED].indices, minlength=len(counts.contexts))
-        common = counts.contexts[users >= (3 if len(vocabulary.candidates) > RANK else 1)]
+        common = counts.contexts[users >= (3 if len(vocabulary.candidates) > rank else 1)]
         matrix = damped(counts.within(common))
         del counts
         shares = context_shares(matrix)
         matrix = positive_pmi(matrix, shares)
-        values, axes = truncated_svd(matrix[:_MOST_FITTED], RANK)
-        if len(values) < RANK:
+        values, axes = truncated_svd(matrix[:_MOST_FITTED], rank)
+        if len(values) < rank:
             vocabulary.reporter.notice(
-                f"The corpus is small, so the SVD's rank is lowered from {RANK} to {len(values)} for {name}."
+                f"The corpus is small, so the SVD's rank is lowered from {rank} to {len(values)} for {name}."
             )
         axes /= np.sqrt(values)
         vectors = unit_rows(matrix @ axes)
         # Without their common direction, vague terms are no longer near to everything.
-        centre = vectors.sum(axis=0) / max(len(vectors), RANK)
+        centre = vectors.sum(axis=0) / max(len(vectors), rank)
         return {
             "contexts": common,
             "shares": shares,
@@ -119,7 +127,7 @@ def _vectors(vocabulary: Vocabulary, seeds: Terms, name: str) -> tuple[Floats, F
         }
 
     kept = vocabulary.shelf.get(name, build)
-    counts = seeds.contexts(_SPACES[name], _MOST_MENTIONS).within(kept["contexts"])
+    counts = seeds.contexts(finder, _MOST_MENTIONS).within(kept["contexts"])
     vectors = unit_rows(positive_pmi(damped(counts), kept["shares"]) @ kept["axes"])
     return unit_rows(vectors - kept["centre"]), kept["terms"]
 

@@ -39,7 +39,7 @@ def corpus_digest(corpus: Corpus) -> str:
 
 
 def forget_dropped(folder: Path, corpus: Corpus) -> None:
-    """Remove whatever came from text that `corpus` no longer has. A parse in progress does so itself."""
+    """Remove what came from text that `corpus` has lost. While a parse runs, it waits for the next call."""
     if not folder.exists():
         return
     with suppress(Timeout), FileLock(folder / "lock", timeout=0):

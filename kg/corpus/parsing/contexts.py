@@ -22,8 +22,7 @@ class Kind(IntEnum):
     INDIRECT_OBJECT_OF = 6
     LISTED_WITH = 7
     NEAR = 8
-    AFTER = 9
-    BEFORE = 10
+    BESIDE = 9
 
 
 # Which of some mentions has which context.
@@ -142,15 +141,11 @@ def nearby(text: ParsedText, mentions: Mentions) -> tuple[Ints, Ints]:
 
 
 def adjacent(text: ParsedText, mentions: Mentions) -> tuple[Ints, Ints]:
-    """The token on each side of a mention, whatever it is: articles and marks tell a noun's class."""
+    """The two tokens on each side of a mention, by place: articles and marks, too, tell a noun's class."""
     sentence = text.sentence[mentions.head]
-    after = np.flatnonzero(mentions.start > text.bounds[sentence])
-    before = np.flatnonzero(mentions.end < text.bounds[sentence + 1])
-    contexts = (
-        _context(Kind.AFTER, text.lemma[mentions.start[after] - 1]),
-        _context(Kind.BEFORE, text.lemma[mentions.end[before]]),
-    )
-    return np.append(after, before), np.append(*contexts)
+    tokens = np.stack([mentions.start - 2, mentions.start - 1, mentions.end, mentions.end + 1])
+    place, which = np.nonzero((tokens >= text.bounds[sentence]) & (tokens < text.bounds[sentence + 1]))
+    return which, _context(Kind.BESIDE, text.lemma[tokens[place, which]], place)
 
 
 def partners(text: ParsedText, mentions: Mentions) -> tuple[Ints, Ints]:

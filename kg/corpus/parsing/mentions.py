@@ -12,6 +12,8 @@ from kg.corpus.parsing.tokens import Tag
 from kg.model import ACRONYM
 
 _PIECE = re.compile(r"['’]s\b|\w+|[^\w-]")
+# A word that is a noun in a smaller share of its uses ("collect") is one only by the tagger's mistake.
+_TAGGER_ERRORS = 0.05
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def phrases_of(names: pl.Series, text: ParsedText, language: Language) -> pl.Ser
 
 
 def find_mentions(text: ParsedText, phrases: pl.Series, names: pl.Series | None = None) -> Mentions:
-    """Where each phrase stands. A word that is ever a noun counts only as one.
+    """Where each phrase stands. A word that is used as a noun counts only as one.
 
     A phrase counts however it was tagged, and an acronym only in capitals.
     """
@@ -87,7 +89,10 @@ def find_mentions(text: ParsedText, phrases: pl.Series, names: pl.Series | None 
         ]
     nominal = is_nominal(text.of_words("tag", found.head))
     nominal |= found.end - found.start > 1
-    found = found[nominal | (np.bincount(found.term[nominal], minlength=len(phrases)) == 0)[found.term]]
+    uses, as_noun = (
+        np.bincount(terms, minlength=len(phrases)) for terms in (found.term, found.term[nominal])
+    )
+    found = found[nominal | (as_noun < _TAGGER_ERRORS * uses)[found.term]]
     return found[np.argsort(found.head, kind="stable")]
 
 

@@ -25,6 +25,12 @@ class Shelf:
     def __contains__(self, name: str) -> bool:
         return name in self._open or (self.folder / name).exists()
 
+    def remove_siblings(self) -> None:
+        """Remove the shelves that other settings, or another release, left beside this one."""
+        for other in self.folder.parent.glob("*"):
+            if other != self.folder:
+                shutil.rmtree(other, ignore_errors=True)
+
     def get(self, name: str, build: Callable[[], Parts]) -> Parts:
         """What is kept under `name`. If nothing is, or it is damaged, `build` makes it."""
         if name not in self._open:

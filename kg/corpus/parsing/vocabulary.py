@@ -19,7 +19,7 @@ from kg.corpus.parsing.text import Ints, ParsedText, assemble
 from kg.errors import InputError
 
 # Raise it when anything on the shelf would come out differently.
-_FORMAT = 2
+_FORMAT = 4
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ class Vocabulary:
         def parse() -> Parts:
             with locked(folder, corpus):
                 text = assemble(*parse_corpus(folder, corpus, pipeline, processes), self.language)
+            self.shelf.remove_siblings()
             if not len(text):
                 raise InputError("The corpus has no words. Load documents with `kg load FOLDER`.")
             return _parts(text)

@@ -107,6 +107,11 @@ def test_an_acronym_matches_only_capitals_and_a_noun_is_not_its_verb():
     assert mentions_of(text, "record").start.tolist() == [2]
 
 
+def test_a_rare_mistagging_does_not_hide_a_verbs_uses():
+    text = text_of(conllu(*(clause("we", "collect", f"thing{n}") for n in range(30)), "collect/NOUN/0/root"))
+    assert len(mentions_of(text, "collect")) == 31
+
+
 _words = st.lists(st.sampled_from(["ant", "bee", "cow"]), min_size=1, max_size=6)
 
 
