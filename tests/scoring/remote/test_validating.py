@@ -1,6 +1,7 @@
 """Scoring a workspace against the stand-ins."""
 
 import math
+import re
 from base64 import b64encode
 
 import polars as pl
@@ -155,6 +156,18 @@ def test_a_limit_of_zero_sends_nothing(loaded, wiki):
     with pytest.raises(ServiceError, match="--max-requests 0"):
         loaded.validate("webp", counts=Service(wiki.address, max_requests=0))
     assert not wiki.requests
+
+
+def test_with_no_contact_wikimedia_is_asked_slowly_and_the_faster_way_is_named(
+    loaded, wiki, pauses, monkeypatch
+):
+    monkeypatch.setattr("kg.scoring.remote.services._WIKIMEDIA", re.compile(r"127\.0\.0\.1"))
+    loaded.validate("webp", 16, counts=wiki.address)
+    assert column(loaded, "status") == VERDICTS
+    assert len(pauses) == len(wiki.requests) - 1 and max(pauses) <= 6 < 2 * sum(pauses) / len(pauses)
+    estimate, advice, _ = loaded.reporter.notices[-3:]
+    assert "minutes, at 10 a minute" in estimate and "--contact" in advice
+    assert 0.7 < int(re.search(r"about (\d+) requests", estimate)[1]) / len(wiki.requests) < 1.5
 
 
 def test_ctrl_c_loses_no_reply(loaded, wiki, monkeypatch):
