@@ -14,7 +14,7 @@ _HEADER = ["Run", "Seconds", "CPU seconds", "Peak MB"]
 
 
 def peer(tuned: bool, pipeline: str, file: str) -> None:
-    """Parse a file's paragraphs and train word2vec on the lemmas. Print the seconds that grow with the text."""
+    """Parse paragraphs and train word2vec on the lemmas. Print the seconds that grow with the text."""
     import spacy
     from gensim.models import Word2Vec
 

@@ -8,7 +8,7 @@ import json
 import shutil
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import partial
 from io import BytesIO
@@ -22,15 +22,13 @@ from xxhash import xxh3_64_hexdigest
 from kg.corpus.index import Corpus
 from kg.corpus.parsing.pipelines import pipeline_folder, pipeline_identity
 from kg.corpus.parsing.tokens import TOKENS
-from kg.errors import InputError, ServiceError
+from kg.corpus.parsing.workers import workers
+from kg.errors import InputError
 from kg.files import write_atomically
 
 _FORMAT = 1
 _CHUNK_BYTES = 300_000
 _BYTES_A_SECOND = 130_000  # on one core; only for the estimate
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "POLARS_MAX_THREADS"), "1"
-)
 
 
 def corpus_digest(corpus: Corpus) -> str:
@@ -52,7 +50,7 @@ def parse_corpus(
     """The cached tokens, and the distinct sentences (`key`, `document`, `copies`) in an order of their own.
 
     The caller holds `locked(folder)`. With `processes`, a long parse runs in a pool of them instead of
-    on the corpus's executor, since spaCy holds the GIL.
+    on the corpus's executor.
     """
     from kg.corpus.parsing.sentences import sentences_of
 
@@ -161,7 +159,7 @@ def _parse(work: pl.DataFrame, parses: Path, corpus: Corpus, pipeline: str | Non
     chunks = work.with_columns(chunk=size.cum_sum() // _CHUNK_BYTES).partition_by("annotated", "chunk")
     running: deque[tuple[Future[pl.DataFrame], int]] = deque()
     with (
-        _workers(corpus, len(chunks) if processes else 1) as executor,
+        workers(corpus, len(chunks) if processes else 1) as executor,
         corpus.reporter.task("Parsing", work.height) as advance,
     ):
         for number, chunk in enumerate(chunks, 1):
@@ -183,23 +181,3 @@ def _announce(sentences: pl.DataFrame, corpus: Corpus) -> None:
             f"Parsing {sentences.height:,} sentences will take about {duration}. "
             "It is done once, and goes on where it left off if you interrupt it."
         )
-
-
-@contextmanager
-def _workers(corpus: Corpus, wanted: int) -> Iterator[Executor]:
-    if min(wanted, corpus.workers) == 1:
-        yield corpus.executor
-        return
-    # Unlike the standard pool, loky does not run the user's script again in each worker.
-    from loky import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(min(wanted, corpus.workers), timeout=20, env=_ONE_THREAD)
-    try:
-        yield pool
-    except BrokenExecutor as error:
-        raise ServiceError(
-            "A parsing process died, perhaps for want of memory. What was parsed is kept: "
-            "run the command again, with a lower --jobs."
-        ) from error
-    finally:
-        pool.shutdown(kill_workers=True)

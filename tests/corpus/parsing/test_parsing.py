@@ -117,6 +117,40 @@ def test_worker_processes_serve_a_script_with_no_main_guard(tmp_path, cases):
     assert "Parsing 5 sentences will take about 55 seconds" in done.stderr
 
 
+def test_workers_end_when_their_parent_is_killed():
+    script = (
+        "import os, time, types\n"
+        "from kg.corpus.parsing.workers import workers\n"
+        "with workers(types.SimpleNamespace(workers=2), 2) as pool:\n"
+        "    print(pool.submit(os.getpid).result(), flush=True)\n"
+        "    pool.submit(time.sleep, 100).result()\n"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as parent:
+        assert int(parent.stdout.readline()) != parent.pid
+        parent.kill()
+        parent.communicate(timeout=60)  # the workers hold the pipes open for as long as they live
+
+
+def test_a_cluster_parses_as_this_machine_does(tmp_path, cases):
+    require_pipeline("en_core_web_sm")
+    distributed = pytest.importorskip("distributed")
+    local = {
+        "n_workers": 1,
+        "processes": False,
+        "protocol": "tcp",
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
+    with (
+        distributed.LocalCluster(**local) as cluster,
+        Workspace(tmp_path / ".kg", scheduler=cluster.scheduler_address) as workspace,
+    ):
+        workspace.load(cases / "tiny-corpus.txt")
+        assert workspace.related("rose", method="second")["term"][0] == "vines"
+
+
 def test_a_pipeline_can_be_a_folder_and_is_remembered(workspace, parsed, cases):
     workspace.load(cases / "tiny-corpus.txt")
     workspace.thesaurus("second", pipeline=require_pipeline("en_core_web_sm"))
