@@ -26,7 +26,7 @@ _Row = tuple[Any, ...]
 _Pack = list[tuple[int, Phrases]]  # patterns, by number, that one request can ask for
 _PAIRS = {"row": pl.Int64, "a": pl.Int64, "b": pl.Int64, "ab": pl.Int64}
 _SAMPLE = 100
-_FOLLOW_UPS = 1.5  # requests a triple, for hits; only for the estimate
+_WITH_HITS = 3  # how many times the screening a triple with several hits costs; only for the estimate
 
 
 class _Absent(Exception):
@@ -69,9 +69,9 @@ class RemoteCounts:
                     for number, phrases, ab in self._hits(pack, self._any(pack)):
                         yield number, reversed, self._count((*phrases.a,)), self._count((*phrases.b,)), ab
 
-        def cost(subject: str, relation: str, object: str) -> float:
+        def cost(subject: str, relation: str, object: str) -> int:
             x, y = self._forms[subject][0], self._forms[object][0]
-            return len(packs(x, relation, y)) * (1 if relation == "synonym" else 2) + _FOLLOW_UPS
+            return len(packs(x, relation, y)) * (1 if relation == "synonym" else 2)
 
         return self._counts(triples, look_up, cost, HITS)
 
@@ -96,7 +96,7 @@ class RemoteCounts:
         self,
         frame: pl.DataFrame,
         look_up: Callable[[str, str, str], Iterator[_Row]],
-        cost: Callable[[str, str, str], float],
+        cost: Callable[[str, str, str], int],
         schema: Mapping[str, Any],
     ) -> Counts:
         n, triples = self._size(), frame.select("subject", "relation", "object").rows()
@@ -146,16 +146,19 @@ class RemoteCounts:
             raise ServiceError(f"{self.name} holds no text to count in.")
         return self._n
 
-    def _announce(self, triples: list[_Row], cost: Callable[[str, str, str], float]) -> None:
+    def _announce(self, triples: list[_Row], cost: Callable[[str, str, str], int]) -> None:
         sample = triples[:: -(-len(triples) // _SAMPLE)]
         terms = {term for subject, _, object in triples for term in (subject, object)}
-        requests = len(terms) + len(triples) * sum(cost(*triple) for triple in sample) / len(sample)
+        screening = len(triples) * sum(cost(*triple) for triple in sample) / len(sample)
+        few, many = len(terms) + screening, len(terms) + screening * _WITH_HITS
         rate, limit = self._link.manners.rate, self._link.limit
-        seconds = min(requests, limit or requests) * max(60 / rate if rate else 0.01, min(self._latency, 1))
+        each = max(60 / rate if rate else 0.01, min(self._latency, 1))
+        times = dict.fromkeys(_duration(each * min(requests, limit or requests)) for requests in (few, many))
         self._link.reporter.notice(
-            f"Sending the terms of {len(triples):,} triples to {self.name}: about {requests:,.0f} requests"
-            + (f", stopping at {limit:,}" if limit is not None and limit < requests else "")
-            + f". That takes about {_duration(seconds)}"
+            f"Sending the terms of {len(triples):,} triples to {self.name}: about {few:,.0f} to {many:,.0f} "
+            "requests, depending on the hits"
+            + (f", stopping at {limit:,}" if limit is not None and limit < many else "")
+            + f". That takes {' to '.join(times)}"
             + (f", at {rate:,} a minute" if rate else "")
             + ". Ctrl-C loses no reply: the same command goes on from there."
         )
@@ -215,9 +218,9 @@ class RemoteCounts:
             # Occurrences add up over several queries, but documents do not.
             while not self._engine.literal and len(phrases.ab) > 1 and not self._engine.fits(phrases.ab):
                 phrases.ab.pop()
-            room = (pack for pack in packs if self._engine.fits([*_joint(pack), *phrases.ab]))
-            if not phrases.ab:
+            if not phrases.ab:  # its only article does not go with this term
                 continue
+            room = (pack for pack in packs if self._engine.fits([*_joint(pack), *phrases.ab]))
             if (pack := next(room, None)) is None:
                 packs.append(pack := [])
             pack.append((number, phrases))

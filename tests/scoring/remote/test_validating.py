@@ -167,7 +167,8 @@ def test_with_no_contact_wikimedia_is_asked_slowly_and_the_faster_way_is_named(
     assert len(pauses) == len(wiki.requests) - 1 and max(pauses) <= 6 < 2 * sum(pauses) / len(pauses)
     estimate, advice, _ = loaded.reporter.notices[-3:]
     assert "minutes, at 10 a minute" in estimate and "--contact" in advice
-    assert 0.7 < int(re.search(r"about (\d+) requests", estimate)[1]) / len(wiki.requests) < 1.5
+    few, many = map(int, re.search(r"about (\d+) to (\d+) requests", estimate).groups())
+    assert few <= len(wiki.requests) <= many
 
 
 def test_ctrl_c_loses_no_reply(loaded, wiki, monkeypatch):
@@ -208,12 +209,12 @@ def test_offline_replays_the_cache_and_names_what_it_lacks(loaded, wiki):
 
 def test_terms_are_sent_only_to_a_service_that_is_named_or_remembered(loaded, wiki):
     loaded.score("webp", counts=wiki.address)
-    assert loaded.explain("dill", "is_a", "herb")["counts"].item() != wiki.address
+    assert loaded.explain("dill", "is_a", "herb", measure="webp")["counts"].item() != wiki.address
     loaded.score("webp", counts=Service(wiki.address, remember=True))
-    assert loaded.explain("dill", "is_a", "herb")["counts"].item() == wiki.address
+    assert loaded.explain("dill", "is_a", "herb", measure="webp")["counts"].item() == wiki.address
     loaded.score("webp", counts=Service("corpus", remember=True))
     assert f"`--counts {wiki.address}` restores them" in loaded.reporter.notices[-1]
-    assert loaded.explain("dill", "is_a", "herb")["counts"].item() != wiki.address
+    assert loaded.explain("dill", "is_a", "herb", measure="webp")["counts"].item() != wiki.address
     with pytest.raises(InputError, match="--remember needs --counts"):
         loaded.score("webp", counts=Service(remember=True))
 
