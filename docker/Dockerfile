@@ -13,7 +13,8 @@ ENV PATH=/opt/kg/bin:$PATH \
 USER 10001
 VOLUME ["/workspace", "/cache"]
 WORKDIR /data
-EXPOSE 7687
-HEALTHCHECK --interval=30s --timeout=20s CMD ["kg", "--quiet", "status", "--limit", "0"]
+EXPOSE 8000 7687
+HEALTHCHECK --interval=15s --timeout=10s --start-period=60s \
+    CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/health')"]
 ENTRYPOINT ["kg"]
 CMD ["serve", "--host", "0.0.0.0"]

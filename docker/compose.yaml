@@ -25,8 +25,8 @@ services:
     build:
       context: ..
       dockerfile: docker/Dockerfile
-    # It stays up for `docker compose exec kg kg COMMAND`. The image's health check is `kg status`.
-    entrypoint: [sleep, infinity]
+    # The image brings its own health check.
+    command: [serve, --host, 0.0.0.0, --allow-host, kg]
     init: true
     restart: unless-stopped
     depends_on:
@@ -35,6 +35,9 @@ services:
     environment:
       KG_NEO4J_URI: bolt://neo4j:7687
       NEO4J_PASSWORD: ${NEO4J_PASSWORD:?}
+      KG_SERVE_PASSWORD:
+    ports:
+      - 127.0.0.1:8000:8000
     volumes:
       - workspace:/workspace
       - cache:/cache

@@ -60,6 +60,16 @@ def test_their_own_status_and_score_are_not_taken_for_ours(shared, tool, garden)
     assert (edge()["status"], edge()["webp"]) == ("unknown", 0.0)
 
 
+def test_their_triple_outlives_a_source_that_also_asserts_it(shared, tool, tmp_path):
+    edge = link(tool, "spade", "tool", relation="is_a")
+    (tmp_path / "more.csv").write_text("subject,relation,object\nspade,is_a,tool\n")
+    shared.load(tmp_path / "more.csv")
+    shared.unload("more.csv")
+    assert edge() == {"relation": "is_a"}
+    where = {"subject": ["spade"], "object": ["tool"]}
+    assert shared.store.snapshot().read("triples", ["sources"], where).rows() == [([],)]
+
+
 def test_their_triple_can_be_judged(shared, tool):
     edge = link(tool, "rake", "mint", relation="has part")
     shared.judge("mint", "part_of", "rake", 0, rater="ann")
