@@ -35,5 +35,11 @@ if __name__ == "__main__":
         with TemporaryDirectory() as folder, Workspace(Path(folder)) as workspace:
             workspace.load(data_folder() / corpus)
             rows += figures(workspace, name)
-    header = ["Precision, C+I", "Recall", "True called invalid", "Reversed called valid", "Wrong relation called valid"]
+    header = [
+        "Precision, C+I",
+        "Recall",
+        "True called invalid",
+        "Reversed called valid",
+        "Wrong relation called valid",
+    ]
     print_table(["Gold set", "Relation", *header], rows)

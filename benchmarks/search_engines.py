@@ -45,7 +45,11 @@ def index_fts5(files: list[Path], folder: Path) -> None:
     """SQLite writes on one core, so each core builds a shard."""
     by_size = sorted(files, key=lambda file: file.stat().st_size)
     with ProcessPoolExecutor(CORES) as pool:
-        list(pool.map(_shard, [by_size[n::CORES] for n in range(CORES)], [folder / f"{n}.db" for n in range(CORES)]))
+        list(
+            pool.map(
+                _shard, [by_size[n::CORES] for n in range(CORES)], [folder / f"{n}.db" for n in range(CORES)]
+            )
+        )
 
 
 def _shard(files: list[Path], path: Path) -> None:
@@ -94,7 +98,9 @@ def _count(engine: str, folder: Path, triples: list[tuple[str, str, str]]) -> tu
 def time_counts(engine: str, folder: Path, triples: list[tuple[str, str, str]]) -> tuple[float, int]:
     """The seconds that both cores need, start-up aside, and the number of queries."""
     with ProcessPoolExecutor(CORES, mp_context=multiprocessing.get_context("spawn")) as pool:
-        parts = list(pool.map(_count, [engine] * CORES, [folder] * CORES, [triples[n::CORES] for n in range(CORES)]))
+        parts = list(
+            pool.map(_count, [engine] * CORES, [folder] * CORES, [triples[n::CORES] for n in range(CORES)])
+        )
     return sum(seconds for seconds, _ in parts) / CORES, sum(queries for _, queries in parts)
 
 

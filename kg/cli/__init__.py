@@ -8,7 +8,18 @@ from typing import Annotated
 import typer
 
 import kg
-from kg.cli import demo, enriching, exporting, judging, loading, pushing, querying, serving, thesaurus, validating
+from kg.cli import (
+    demo,
+    enriching,
+    exporting,
+    judging,
+    loading,
+    pushing,
+    querying,
+    serving,
+    thesaurus,
+    validating,
+)
 from kg.cli.context import Settings
 from kg.cli.output import printable
 
@@ -20,7 +31,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for module in (demo, loading, validating, thesaurus, enriching, judging, querying, exporting, pushing, serving):
+for module in (
+    demo,
+    loading,
+    validating,
+    thesaurus,
+    enriching,
+    judging,
+    querying,
+    exporting,
+    pushing,
+    serving,
+):
     app.add_typer(module.app)
 
 

@@ -17,7 +17,10 @@ EXAMPLE = Path(__file__).parent.parent / "example"
 _MARKER = ".kg-demo"
 
 CHECKING = [
-    ("Load a small ontology, an extractor's noisy triples and a handbook.", "load garden.ttl extracted.csv handbook"),
+    (
+        "Load a small ontology, an extractor's noisy triples and a handbook.",
+        "load garden.ttl extracted.csv handbook",
+    ),
     ("Check every triple against the handbook.", "validate"),
     ("These are the triples that the text speaks against.", "triples --status invalid"),
     ("Every verdict has its evidence.", "explain insect is_a ladybird --sentences 1"),
@@ -44,7 +47,9 @@ Then, in a folder of your own: kg load ontology.owl documents/"""
 @app.command()
 def demo(
     ctx: typer.Context,
-    folder: Annotated[Path, typer.Argument(help="Where the example's files and workspace go.")] = Path("kg-demo"),
+    folder: Annotated[Path, typer.Argument(help="Where the example's files and workspace go.")] = Path(
+        "kg-demo"
+    ),
 ) -> None:
     """Run the whole job on a small example, in a workspace of its own."""
     _set_up(folder)
@@ -52,12 +57,12 @@ def demo(
     root.obj = replace(root.obj, workspace=Path(".kg"), neo4j=None, scheduler=None, quiet=True)
     typer.echo("A first run takes longer: it compiles the counting code and fetches a parser.")
     with chdir(folder):
-        _run(root, CHECKING)
+        _run(ctx, CHECKING)
         try:
-            _run(root, RELATING)
+            _run(ctx, RELATING)
         except ServiceError as error:
             typer.echo(f"Skipped the thesaurus. {error}", err=True)
-        _run(root, ENRICHING)
+        _run(ctx, ENRICHING)
     typer.echo("\n" + NEXT.format(folder=shlex.quote(str(folder))))
 
 
@@ -75,7 +80,8 @@ def _set_up(folder: Path) -> None:
     )
 
 
-def _run(root: typer.Context, steps: list[tuple[str, str]]) -> None:
+def _run(ctx: typer.Context, steps: list[tuple[str, str]]) -> None:
+    root = ctx.find_root()
     for purpose, line in steps:
         typer.echo(f"\n# {purpose}\n" + typer.style(f"$ kg {line}", bold=True))
         name, *arguments = shlex.split(line)

@@ -52,7 +52,9 @@ class Language:
     @property
     def lexicon_fingerprint(self) -> str:
         """Changes with whatever gives a word its key and its class."""
-        return xxh3_64_hexdigest(repr((_ANALYSIS, self.words, self.endings, self.plural_endings, self.keys)).encode())
+        return xxh3_64_hexdigest(
+            repr((_ANALYSIS, self.words, self.endings, self.plural_endings, self.keys)).encode()
+        )
 
     @property
     def fingerprint(self) -> str:

@@ -322,10 +322,10 @@ def _fill(
     head_first: bool,
     rows: Ints,
 ) -> int:
-    count = int64(0)
+    count = int(int64(0))  # not a literal, for which numba would compile every step again
     for occurrence in range(len(places)):
         pattern, sentence = places[occurrence, 0], places[occurrence, 1]
-        begin = int64(places[occurrence, 2])
+        begin = int(int64(places[occurrence, 2]))
         end = begin + places[occurrence, 3]
         text = (tokens, traits, int64(starts[sentence]), int64(starts[sentence + 1]))
         if (_traits(text, begin) | _traits(text, end)) & JOINED:

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from kg.corpus.index import Corpus, fingerprint
 from kg.corpus.indexer import Indexer
@@ -16,7 +16,7 @@ from kg.errors import InputError
 from kg.progress import Reporter
 from kg.store.embedded import EmbeddedStore
 from kg.store.protocol import GraphStore, Snapshot, Transaction
-from kg.workspace.staleness import mark_stale, outdated
+from kg.workspace.staleness import count_stale, mark_stale
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class WorkspaceBase:
             return self._local
         from kg.store.neo4j import connect
 
-        store: GraphStore = connect(self.neo4j)
+        store: GraphStore = connect(self.neo4j, self.reporter)
         self._resources.callback(store.close)
         return store
 
@@ -152,11 +152,7 @@ class WorkspaceBase:
 
     def _warn_if_stale(self) -> None:
         graph = self.store.snapshot()
-        if not graph.meta.get("scores"):
-            return
-        stale = graph.read("triples", ["stale"])["stale"]
-        count = len(stale) if outdated(graph, self._language(graph)) else stale.sum()
-        if count:
+        if count := count_stale(graph, self._language(graph)):
             self.reporter.warn(
                 f"The scores of {count:,} triples are stale: the corpus, patterns or settings have changed. "
                 "Run `kg validate`."

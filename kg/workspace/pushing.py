@@ -68,3 +68,5 @@ def _copy(local: Snapshot, graph: Transaction) -> None:
         graph.put(table, local.read(table))
     graph.put("triples", pl.concat([triples, others], how="diagonal").select(triples.columns))
     graph.meta = {key: value for key, value in local.meta.items() if key not in _LOCAL_META}
+    if others["stale"].any():
+        graph.meta["fresh"] = False

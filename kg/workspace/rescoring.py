@@ -86,6 +86,7 @@ class Rescoring:
         )
 
     def commit(self) -> None:
+        self.change.graph.meta["fresh"] = not self.triples["stale"].any()
         if not self.triples.equals(self._stored):
             self.change.graph.put("triples", self.triples)
 

@@ -2,6 +2,7 @@
 
 `meta["scores"]` keeps, for each stored measure, the source and the settings that made it, and
 `meta["basis"]` a fingerprint of the text and the patterns that all fresh scores were made from.
+`meta["fresh"]` promises that no triple is stale, which spares readers a look at the table.
 """
 
 import polars as pl
@@ -32,7 +33,16 @@ def all_stale(triples: pl.DataFrame) -> pl.DataFrame:
     return triples.with_columns(stale=scored)
 
 
+def count_stale(graph: Snapshot, language: Language) -> int:
+    if outdated(graph, language):
+        return int(all_stale(graph.read("triples"))["stale"].sum())
+    if graph.meta.get("fresh") or not graph.meta.get("scores"):
+        return 0
+    return int(graph.read("triples", ["stale"])["stale"].sum())
+
+
 def mark_stale(graph: Transaction, language: Language) -> None:
     if outdated(graph, language):
         graph.put("triples", all_stale(graph.read("triples")))
+        graph.meta["fresh"] = False
     graph.meta["basis"] = basis(graph, language)

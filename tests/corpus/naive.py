@@ -61,9 +61,17 @@ def pair_counts(units, x, y):
 
     held_x, held_y = [f > 0 for f in fx], [f > 0 for f in fy]
     return {
-        **{"a": sum(held_x), "b": sum(held_y), "ab": dot(held_x, held_y), "fa": sum(fx), "fb": sum(fy)},
-        **{"aa_o": dot(fx, fx), "bb_o": dot(fy, fy), "ab_o": dot(fx, fy)},
-        **{"aa_t": dot(wx, wx), "bb_t": dot(wy, wy), "ab_t": dot(wx, wy)},
+        "a": sum(held_x),
+        "b": sum(held_y),
+        "ab": dot(held_x, held_y),
+        "fa": sum(fx),
+        "fb": sum(fy),
+        "aa_o": dot(fx, fx),
+        "bb_o": dot(fy, fy),
+        "ab_o": dot(fx, fy),
+        "aa_t": dot(wx, wx),
+        "bb_t": dot(wy, wy),
+        "ab_t": dot(wx, wy),
     }
 
 

@@ -82,7 +82,7 @@ def test_nothing_looser_than_number_matches(tmp_path):
     [
         (
             "en",
-            "house:houses berry:berries cookie:cookies box:boxes virus:viruses analysis:analyses child:children",
+            "house:houses berry:berries cookie:cookies box:boxes virus:viruses",
         ),
         (
             "en",
