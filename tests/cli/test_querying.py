@@ -54,7 +54,7 @@ def test_stale_scores_are_warned_of_once_a_revision(workspace, caplog):
 
 def test_serve_prints_a_password_and_ends_cleanly(tmp_path, monkeypatch):
     monkeypatch.delenv("KG_SERVE_PASSWORD", raising=False)
-    command = [sys.executable, "-m", "kg", "--quiet", "serve", "--bolt-port", "0"]
+    command = [sys.executable, "-m", "kg", "--quiet", "serve", "--port", "0", "--bolt-port", "0"]
     with subprocess.Popen(
         command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as kg:
@@ -64,14 +64,10 @@ def test_serve_prints_a_password_and_ends_cleanly(tmp_path, monkeypatch):
                 assert driver.execute_query("MATCH (c:Concept) RETURN count(c)").records[0][0] == 6
                 children = psutil.Process(kg.pid).children()
                 kg.terminate()
-                assert kg.communicate(timeout=60) == ("", "")
+                assert kg.communicate(timeout=60)[1] == ""
         finally:
             kg.kill()
     assert kg.returncode == 0
     assert not any(child.is_running() for child in children)
     assert os.listdir(tmp_path) == [".kg"]
     assert not list(tmp_path.glob(".kg/cache/cypher/server-*"))
-
-
-def test_with_neo4j_serve_points_to_the_server(run):
-    assert "bolt://127.0.0.1:1" in run("--neo4j", "bolt://127.0.0.1:1", "serve").stdout

@@ -1,0 +1,145 @@
+// What the text says: the sentences behind a triple, and the concordancer.
+
+import { get, statement } from "./api.js";
+import { button, count, fill, h, load, note, score, termLink, verdict, words } from "./dom.js";
+
+const NEAR = 160; // characters shown on each side of a sentence's terms
+const LINES = 12;
+const MOST_LINES = 10000;
+
+export const isRelated = (item) => item.relation === "RELATED";
+
+/** The answers to a statement, as [value, label, key]. */
+export const answers = (item) =>
+  isRelated(item)
+    ? [[2, "Similar", "y"], [0, "Not similar", "n"]]
+    : [[2, "Accept", "y"], [1, "Partly", "p"], [0, "Reject", "n"]];
+
+/** The value that a letter or a digit stands for, if any. */
+export const answerTo = (item, key) => answers(item).find(([value, , letter]) => key === letter || key === `${value}`)?.[0];
+
+export const answerButtons = (item, chosen, choose) =>
+  answers(item).map(([value, label, key]) =>
+    button([label, h("kbd", { "aria-hidden": "true" }, key)], () => choose(value), {
+      class: `answer value-${value}`,
+      "aria-pressed": `${value === chosen}`,
+      title: value === 1 && "Not wrong, but a term is incomplete or the relation is too general",
+    }),
+  );
+
+export function claim(item, linked) {
+  const term = (role) => h(`mark.${role}`, linked ? termLink(item[role]) : item[role]);
+  return h("h2.claim", term("subject"), " ", h("span", words(item.relation)), " ", term("object"));
+}
+
+const place = ({ source, title }) => h("cite", { title: source }, title || source);
+
+function quotation(hit, item) {
+  const before = hit.before.length > NEAR ? `…${hit.before.slice(-NEAR)}` : hit.before;
+  const after = hit.after.length > NEAR ? `${hit.after.slice(0, NEAR)}…` : hit.after;
+  // `reversed` says which term fills the pattern's X, and X may come second.
+  const subjectFirst = hit.pattern.search(/\bX\b/) < hit.pattern.search(/\bY\b/) !== hit.reversed;
+  const [first, second] = subjectFirst ? ["subject", "object"] : ["object", "subject"];
+  const [x, y] = hit.reversed ? [item.object, item.subject] : [item.subject, item.object];
+  const differs = hit.reversed || hit.relation !== item.relation;
+  return h(
+    "blockquote",
+    h("p", before, h(`mark.${first}`, hit.first), hit.between, h(`mark.${second}`, hit.second), after),
+    h("footer", differs && h("span.against", `Reads as: ${x} ${words(hit.relation)} ${y}`), place(hit)),
+  );
+}
+
+function scores(found) {
+  const names = Object.keys(found);
+  const measures = names.slice(names.indexOf("judgment") + 1, names.indexOf("stored"));
+  const cells = (hit) => [hit.a, hit.b, hit.ab, hit.webp].map((value) => h("td.number", score(value)));
+  return h(
+    "details",
+    h("summary", "All scores and pattern counts"),
+    h("dl.scores", measures.map((name) => h("div", h("dt", name), h("dd", score(found[name]))))),
+    found.patterns.length > 0 &&
+      h(
+        "table",
+        h("tr", h("th", "Pattern"), ["X", "Y", "Both", "webp"].map((name) => h("th.number", name))),
+        found.patterns.map((hit) => h("tr", h("td", hit.pattern, hit.reversed && h("i", " reversed")), cells(hit))),
+      ),
+  );
+}
+
+/** The verdict and the sentences of a triple. `blind` keeps only what the text says. */
+export async function explanation(item, blind) {
+  const found = await get("explain", statement(item));
+  const hits = [...new Map(found.sentences.map((hit) => [hit.sentence, hit])).values()];
+  const quotations = hits.map((hit) => quotation(hit, found));
+  const together = `${count(found.shared_units ?? 0, "paragraph")} with both terms`;
+  return [
+    !blind && h("p.verdict", verdict(found), h("b", `${found.measure} ${score(found[found.measure])}`), h("span", found.reason)),
+    h("h3", "Sentences", found.shared_units != null && h("small", together)),
+    quotations.slice(0, 3),
+    hits.length > 3 && h("details", h("summary", `${hits.length - 3} more`), quotations.slice(3)),
+    !hits.length && note("No sentence joins the two terms with a known pattern."),
+    !blind && scores(found),
+  ];
+}
+
+/** The contexts that a seed shares with a related term, each with a sentence of both. */
+export async function sharedContexts(item) {
+  const rows = await get("related", { term: item.subject, method: item.method, why: true, top: item.rank });
+  const shared = rows.filter((row) => row.term === item.object && row.context);
+  const sentence = (text, role) => {
+    const at = text.toLowerCase().indexOf(item[role].toLowerCase());
+    const end = at + item[role].length;
+    if (at < 0) return h("p", text.slice(0, 2 * NEAR));
+    const [before, after] = [text.slice(Math.max(0, at - NEAR), at), text.slice(end, end + NEAR)];
+    return h("p", at > NEAR && "…", before, h(`mark.${role}`, text.slice(at, end)), after, end + NEAR < text.length && "…");
+  };
+  return [
+    h("h3", "Shared contexts"),
+    shared.map((row) => h("blockquote", h("b", row.context), sentence(row.seed_sentence, "subject"), sentence(row.term_sentence, "object"))),
+    !shared.length && note("The two terms share no context directly."),
+  ];
+}
+
+function keywordLine(hit, role) {
+  const line = h(
+    "button.line",
+    { type: "button", "aria-expanded": "false", onclick: () => (line.ariaExpanded = `${line.ariaExpanded === "false"}`) },
+    h("span.left", h("span", hit.left)),
+    h(`mark.${role}`, hit.match),
+    h("span.right", hit.right),
+    place(hit),
+  );
+  return line;
+}
+
+/** A term in context. A line opens to its whole sentence. */
+export function concordance(term, role = "subject", lines = LINES) {
+  const element = h("div.concordance");
+  const show = (wanted) =>
+    load(element, async () => {
+      // Corpora repeat themselves, so ask for more lines than are shown.
+      const limit = Math.min(3 * wanted, MOST_LINES);
+      const hits = await get("concordance", { term, limit });
+      const distinct = [...new Map(hits.map((hit) => [hit.left + hit.right, hit])).values()];
+      const more = limit < MOST_LINES && (hits.length === limit || distinct.length > wanted);
+      return [
+        distinct.slice(0, wanted).map((hit) => keywordLine(hit, role)),
+        more && button("More lines", () => show(4 * wanted), { class: "plain" }),
+        !hits.length && h("p.note", `“${term}” does not occur in the text.`),
+      ];
+    });
+  return show(lines);
+}
+
+/** Both terms of a statement in context. Each heading is a box in which to look up any other term. */
+export function concordancer(item) {
+  return (isRelated(item) ? ["object", "subject"] : ["subject", "object"]).map((role) => {
+    const lines = h("div", concordance(item[role], role, 6));
+    const onchange = ({ target }) => {
+      fill(lines, concordance(target.value.trim() || item[role], role, 6));
+      target.blur();
+    };
+    const box = h("input", { value: item[role], "aria-label": `Term to look up, at first the ${role}`, onchange });
+    return h("section", h("h3", "In the text", box), lines);
+  });
+}
