@@ -1,5 +1,74 @@
 """Finding what the ontology lacks."""
 
+from typing import Annotated
+
 import typer
 
+from kg.cli.context import open_workspace
+from kg.cli.output import Format, FormatOption, LimitOption, show
+
 app = typer.Typer()
+
+
+@app.command()
+def extract(
+    ctx: typer.Context,
+    min_support: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Sentences that must state a triple: 1, or 2 from a million words on."
+        ),
+    ] = None,
+    relation: Annotated[
+        list[str] | None, typer.Option(metavar="R", help="Only this relation. Repeat it for several.")
+    ] = None,
+    format: FormatOption = Format.table,
+    limit: LimitOption = None,
+) -> None:
+    """Find the triples that the corpus states, and store them for `kg validate`.
+
+    They replace those of the last run, and `kg unload extracted` removes them.
+
+    \b
+    Examples:
+      kg extract
+      kg extract --relation is_a --min-support 3 --format csv
+    """
+    workspace = open_workspace(ctx)
+    rows = workspace.extract(min_support=min_support, relations=relation or ())
+    show(rows, format, limit, brief=["subject", "relation", "object", "support", "sentence"])
+    workspace.reporter.notice(
+        f"Stored {rows.height:,} triples as the source `extracted`; {rows['new'].sum():,} are new. "
+        "Next: `kg validate`."
+        if rows.height
+        else "No triples were found."
+    )
+
+
+@app.command()
+def suggest(
+    ctx: typer.Context,
+    min_score: Annotated[
+        float, typer.Option(min=0, max=1, metavar="P", help="Keep the proposals that are at least so likely.")
+    ] = 0.02,
+    format: FormatOption = Format.table,
+    limit: LimitOption = None,
+) -> None:
+    """Propose new terms for the ontology, each with its likeliest places and the evidence.
+
+    It finds most after `kg thesaurus`. What people have rejected is never proposed again.
+
+    \b
+    Examples:
+      kg suggest --limit 20
+      kg suggest --min-score 0.5 --format csv
+    """
+    workspace = open_workspace(ctx)
+    rows = workspace.suggest(min_score=min_score)
+    show(rows, format, limit, brief=["subject", "relation", "object", "score", "evidence"])
+    workspace.reporter.notice(
+        f"{rows.height:,} proposals for {rows['subject'].n_unique():,} terms. "
+        "`kg judge --suggestions` decides which ones `kg export` adds."
+        if rows.height
+        else "No new term has a likely place."
+    )

@@ -26,6 +26,7 @@ _LISTS = {
     ),
     "endings": ("participles", "gerunds"),
     "number": ("endings", "plus_s", "plus_es", "irregular", "invariant"),
+    "extraction": ("generic", "quantities", "before_verbs"),
 }
 _SETTINGS = ("language", "pipeline", "head")
 _FUNCTION_WORDS = _LISTS["words"][:8]
@@ -44,6 +45,9 @@ class Language:
     plural_endings: dict[str, str] = field(default_factory=dict)
     keys: dict[str, str] = field(default_factory=dict)
     """The words whose key does not follow from `plural_endings`."""
+    precise: list[Pattern] = field(default_factory=list)
+    """The patterns that may find new triples. Like `extraction`, they change no count."""
+    extraction: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _LISTS["extraction"]})
 
     @property
     def function_words(self) -> frozenset[str]:
@@ -112,8 +116,16 @@ def _extend(language: Language, document: dict[str, Any]) -> None:
     _add_number(language, _lists(document, "number"))
     for word, contracted in _lists(document, "contractions").items():
         language.keys.update(dict.fromkeys(contracted, word))
-    for name, texts in document.get("patterns", {}).items():
-        _add_patterns(language, name, texts)
+    patterns = _patterns(document.get("patterns", {}), "patterns")
+    for pattern in patterns:
+        both = [pattern, pattern.flipped()] if pattern.relation == "synonym" else [pattern]
+        language.patterns += [new for new in both if new not in language.patterns]
+    extraction = dict(document.get("extraction", {}))
+    if "patterns" in extraction:
+        patterns = _patterns(extraction.pop("patterns"), "extraction.patterns")
+    language.precise += patterns
+    for name, words in _lists({"extraction": extraction}, "extraction").items():
+        language.extraction[name] += words
 
 
 def _lists(document: dict[str, Any], table: str) -> dict[str, list[str]]:
@@ -144,12 +156,14 @@ def _add_number(language: Language, lists: dict[str, list[str]]) -> None:
     language.keys.update({word: word for word in singulars.values()} | singulars)
 
 
-def _add_patterns(language: Language, name: str, texts: object) -> None:
-    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
-        raise InputError(f"patterns.{name} must be a list of strings")
-    relation, flipped = resolve_relation(name)
-    for text in texts:
-        written = parse_pattern(relation, text)
-        pattern = written.flipped() if flipped else written
-        both = [pattern, pattern.flipped()] if relation == "synonym" else [pattern]
-        language.patterns += [new for new in both if new not in language.patterns]
+def _patterns(table: object, title: str) -> list[Pattern]:
+    if not isinstance(table, dict):
+        raise InputError(f"{title} must be a [{title}] table")
+    patterns = []
+    for name, texts in table.items():
+        if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+            raise InputError(f"{title}.{name} must be a list of strings")
+        relation, flipped = resolve_relation(name)
+        written = [parse_pattern(relation, text) for text in texts]
+        patterns += [pattern.flipped() if flipped else pattern for pattern in written]
+    return patterns

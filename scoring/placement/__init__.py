@@ -1,0 +1,1 @@
+"""Where in an ontology a new term belongs."""
