@@ -15,11 +15,24 @@ from kg.corpus.concordance import cut
 from kg.corpus.index import Corpus
 from kg.corpus.kernel import Ints
 from kg.corpus.language import Language
-from kg.corpus.lexicon import AUXILIARY, CAPITAL, COMMA, GENITIVE, GERUND, JOINED, NOUN, PARTICIPLE, PLURAL, VERB
+from kg.corpus.lexicon import (
+    AUXILIARY,
+    CAPITAL,
+    COMMA,
+    DETERMINER,
+    GENITIVE,
+    GERUND,
+    JOINED,
+    NOUN,
+    PARTICIPLE,
+    PLURAL,
+    PREPOSITION,
+    VERB,
+)
 from kg.corpus.patterns import Pattern, Slot
-from kg.corpus.phrases import SENTENCE
+from kg.corpus.phrases import SENTENCE, Phrases
 from kg.corpus.segment import Segment
-from kg.corpus.terms import term_keys
+from kg.corpus.terms import term_keys, term_phrases
 from kg.model import term_name
 
 MAX_WORDS = 5
@@ -28,7 +41,7 @@ ENDS = ("subject", "object")
 Flags = NDArray[np.bool_]
 
 _WORD = r"\p{L}[\p{L}\p{M}\d]*(?:[-‐‑'’][\p{L}\p{M}\d]+)*"
-_FOUND = {"relation": pl.String, "subject": pl.String, "object": pl.String}
+_MODIFIERS = 3
 
 
 def statements(corpus: Corpus) -> pl.DataFrame:
@@ -38,7 +51,9 @@ def statements(corpus: Corpus) -> pl.DataFrame:
     number of distinct sentences; `segment` and `sentence` place the shortest of them for `sentences_of`.
     """
     patterns = corpus.language.precise
-    parts = corpus.map(_stated, patterns, slots.SlotFinder(patterns, corpus.language), description="Extracting")
+    parts = corpus.map(
+        _stated, patterns, slots.SlotFinder(patterns, corpus.language), description="Extracting"
+    )
     found = pl.concat(part.with_columns(segment=number) for number, part in enumerate(parts))
     # A capital at the start of a sentence says nothing of how a term is written.
     spellings = (
@@ -59,6 +74,23 @@ def statements(corpus: Corpus) -> pl.DataFrame:
             for end in ENDS
         )
         .sort(-pl.col("support"), "subject_key", "relation", "object_key")
+    )
+
+
+def compounds(corpus: Corpus, names: pl.Series, most: int) -> pl.DataFrame:
+    """The `most` frequent whole phrases that add modifiers to one of `names`: `key`, `text` and `mentions`.
+
+    Corpora repeat themselves, so mentions between the same words count once in a segment.
+    """
+    found = pl.concat(
+        corpus.map(_compounds, term_phrases(names, corpus.language), most, description="Searching")
+    )
+    return (
+        found.sort("mentions", "text", descending=True)
+        .group_by("key")
+        .agg(pl.first("text"), pl.sum("mentions"))
+        .sort(-pl.col("mentions"), pl.col("text").str.count_matches(" "), "key")
+        .head(most)
     )
 
 
@@ -123,31 +155,83 @@ def _stated(segment: Segment, patterns: Sequence[Pattern], finder: slots.SlotFin
             digest=whole.hash(),
             length=whole.str.len_bytes(),
         )
-        .filter(pl.col(end).str.contains(f"^{_WORD}(?: {_WORD})*$") for end in ENDS)
-        .filter(pl.col(end).str.len_chars().is_between(2, 100) for end in ENDS)
+        .filter(_is_term(pl.col(end)) for end in ENDS)
     )
-    return found.with_columns(
-        term_keys(found.select(term_name(pl.col(end))).to_series(), segment.language).alias(f"{end}_key")
-        for end in ENDS
-    ).filter(pl.col("subject_key") != pl.col("object_key"))
+    keys = {f"{end}_key": _keys(found[end], segment.language) for end in ENDS}
+    return found.with_columns(**keys).filter(pl.col("subject_key") != pl.col("object_key"))
+
+
+def _compounds(segment: Segment, heads: Phrases, most: int) -> pl.DataFrame:
+    language, found = segment.language, heads.bind(segment).occurrences()
+    text, begin = _Text(segment, found["sentence"].to_numpy()), found["position"].to_numpy()
+    end = begin + (length := heads.lengths[found["phrase"].to_numpy()])
+    for _ in range(_MODIFIERS):
+        if language.head_first:
+            end = end + (text.kind(end) <= PARTICIPLE)
+        else:
+            begin = begin - (text.kind(begin - 1) <= PARTICIPLE)
+    # After anything else the first word could be a verb, and what something "is a" is made up on the spot.
+    opened = np.isin(text.kind(begin - 1), [DETERMINER, GENITIVE, PREPOSITION]) & (
+        text.kind(begin - 2) != AUXILIARY
+    )
+    keep = (
+        (end - begin > length)
+        & (end - begin <= MAX_WORDS)
+        & opened
+        & (text.kind(end) > PARTICIPLE)
+        & ~text.among(language.extraction["before_verbs"], begin - 1)
+        & _is_plain(text, language, begin, end)
+    )
+    begin, end = begin[keep], end[keep]
+    tokens = segment.tokens.take(begin[:, None] + np.arange(-1, MAX_WORDS + 1), mode="clip")
+    words = pl.DataFrame(tokens[:, 1:-1], orient="row").select(
+        pl.when(pl.Series(end - begin > offset)).then(pl.nth(offset)) for offset in range(MAX_WORDS)
+    )
+    counted = (
+        words.with_columns(
+            around=pl.Series(tokens[:, 0].astype(np.int64) << 32 | segment.tokens.take(end, mode="clip"))
+        )
+        .group_by(words.columns)
+        .agg(mentions=pl.col("around").n_unique().cast(pl.Int64))
+        .sort(-pl.col("mentions"), *words.columns)
+        .head(2 * most)
+    )
+    forms = (pl.lit(segment.forms).gather(pl.col(column)) for column in words.columns)
+    phrases = counted.select(
+        "mentions",
+        text=pl.concat_str(forms, separator=" ", ignore_nulls=True).str.replace_all(" ([-‐‑])", "$1"),
+    ).filter(_is_term(pl.col("text")))
+    return phrases.with_columns(key=_keys(phrases["text"], language))
+
+
+def _is_term(text: pl.Expr) -> pl.Expr:
+    return text.str.contains(f"^{_WORD}(?: {_WORD})*$") & text.str.len_chars().is_between(2, 100)
+
+
+def _keys(texts: pl.Series, language: Language) -> pl.Series:
+    return term_keys(pl.select(term_name(pl.lit(texts))).to_series(), language)
 
 
 def _whole_phrases(segment: Segment, patterns: Sequence[Pattern], fills: Ints) -> pl.DataFrame:
     """The fills that are surely a whole term, with their bounds mended."""
     language, text = segment.language, _Text(segment, fills[:, SENTENCE])
     begin, end, side, pattern = (fills[:, c] for c in (slots.BEGIN, slots.END, slots.SIDE, slots.PATTERN))
-    shapes = np.array([(p.subject_first, p.relation == "is_a", p.left == Slot.SUBJECT) for p in patterns], bool)
+    shapes = np.array(
+        [(p.subject_first, p.relation == "is_a", p.left == Slot.SUBJECT) for p in patterns], bool
+    )
     subject_first, is_a, has_verb = shapes.reshape(-1, 3)[pattern].T
     left, is_class = subject_first == (side == 0), is_a & (side == 1)
     quantities = language.extraction["quantities"]
 
     for _ in range(2):  # "two herbs"
-        begin = begin + (text.among(quantities, begin) & is_class & (end - begin > 1) & ~text.has(JOINED, begin + 1))
+        begin = begin + (
+            text.among(quantities, begin) & is_class & (end - begin > 1) & ~text.has(JOINED, begin + 1)
+        )
     if not language.head_first:
         end = np.where(left, end, _first_plural(text, begin, end))
 
     # "The leaves of trees such as oaks" and "sources of iron such as beans" look alike, so neither is taken.
-    link = begin - 1 - (text.kind(begin - 1) == lexicon.DETERMINER)
+    link = begin - 1 - (text.kind(begin - 1) == DETERMINER)
     governed = left & (text.kind(link) == GENITIVE) & ~(is_class & text.among(quantities, link - 1))
     keep = ~governed & _is_plain(text, language, begin, end)
     linked = text.kind(end) == GENITIVE
@@ -161,7 +245,12 @@ def _whole_phrases(segment: Segment, patterns: Sequence[Pattern], fills: Ints) -
     keep &= (end - begin <= MAX_WORDS) & np.where(
         left, _opens_cleanly(text, language, begin, end, has_verb), _closes_cleanly(text, end)
     )
-    columns = {"occurrence": slots.OCCURRENCE, "pattern": slots.PATTERN, "side": slots.SIDE, "rank": slots.RANK}
+    columns = {
+        "occurrence": slots.OCCURRENCE,
+        "pattern": slots.PATTERN,
+        "side": slots.SIDE,
+        "rank": slots.RANK,
+    }
     phrases = pl.DataFrame({name: fills[:, column] for name, column in columns.items()}).with_columns(
         sentence=fills[:, SENTENCE],
         begin=begin,
@@ -206,7 +295,9 @@ def _is_plain(text: _Text, language: Language, begin: Ints, end: Ints) -> Flags:
     lists = language.extraction
     head = begin if language.head_first else end - 1
     plain = (end > begin) & (text.kind(head) <= GERUND) & ~text.among(lists["quantities"], begin)
-    plain &= ~text.among(lists["quantities"], head) & ~((end - begin == 1) & text.among(lists["generic"], head))
+    plain &= ~text.among(lists["quantities"], head) & ~(
+        (end - begin == 1) & text.among(lists["generic"], head)
+    )
     for offset in range(MAX_WORDS):
         at = begin + offset
         fits = text.kind(at) <= (PARTICIPLE if offset == 0 or language.head_first else GERUND)
@@ -220,7 +311,7 @@ def _is_plain(text: _Text, language: Language, begin: Ints, end: Ints) -> Flags:
 def _opens_cleanly(text: _Text, language: Language, begin: Ints, end: Ints, subject: Flags) -> Flags:
     """Whether a phrase before its pattern starts with no verb, and is no one's possession."""
     before, single = text.kind(begin - 1), end - begin == 1
-    after_article = (before == lexicon.DETERMINER) | (begin == text.first)
+    after_article = (before == DETERMINER) | (begin == text.first)
     verbal = text.among(language.extraction["before_verbs"], begin - 1) & ~single & ~subject
     verbal |= (text.kind(begin) != NOUN) & ~single & ~after_article
     return ~verbal & (before != lexicon.POSSESSIVE)

@@ -47,7 +47,9 @@ class Language:
     """The words whose key does not follow from `plural_endings`."""
     precise: list[Pattern] = field(default_factory=list)
     """The patterns that may find new triples. Like `extraction`, they change no count."""
-    extraction: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _LISTS["extraction"]})
+    extraction: dict[str, list[str]] = field(
+        default_factory=lambda: {name: [] for name in _LISTS["extraction"]}
+    )
 
     @property
     def function_words(self) -> frozenset[str]:

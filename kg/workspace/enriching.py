@@ -1,12 +1,11 @@
 """Finding what the ontology lacks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import polars as pl
 
-from kg.corpus.index import Corpus
 from kg.corpus.language import Language
 from kg.errors import InputError, require_choice
 from kg.judgments import majorities
@@ -20,6 +19,7 @@ from kg.workspace.validating import Validating
 
 if TYPE_CHECKING:
     from kg.scoring.placement.signals import Findings, Hierarchy
+    from kg.scoring.thesaurus.algebra import Floats
 
 SOURCE = "extracted"
 LARGE = 1_000_000
@@ -28,6 +28,7 @@ MIN_SCORE = 0.02
 
 _ENDS = ("subject", "object")
 _NEIGHBOURS = 50
+_MOST_UNPARSED = 20_000  # terms from patterns and head words
 
 
 class Enriching(Judging, Thesaurus, Validating):
@@ -53,7 +54,7 @@ class Enriching(Judging, Thesaurus, Validating):
                 )
             wanted = [require_choice("relation", resolve_relation(name)[0], known) for name in relations]
             found = statements(corpus).filter(pl.col("relation").is_in(wanted or known))
-            least = min_support or _least_support(corpus)
+            least = min_support or (1 if corpus.words < LARGE else 2)
             rows = _as_stored(found.filter(pl.col("support") >= least), graph, corpus.language)
             replace_source(change, SOURCE, "triples", rows)
             others = graph.read("triples", ["id", "sources"]).filter(pl.col("sources") != [SOURCE])
@@ -113,7 +114,9 @@ class Enriching(Judging, Thesaurus, Validating):
             if not labels.equals(graph.read("labels")) or graph.read("concepts")["deprecated"].any():
                 _drop_settled(graph, self._language(graph))
             if not set(documents["digest"]) <= set(change.local.read("corpus_sources", ["digest"])["digest"]):
-                graph.put("suggestions", graph.read("suggestions").with_columns(evidence=pl.lit(None, pl.String)))
+                graph.put(
+                    "suggestions", graph.read("suggestions").with_columns(evidence=pl.lit(None, pl.String))
+                )
 
     def _require_corpus(self) -> None:
         if not self._corpus().catalogue:
@@ -127,34 +130,32 @@ class Enriching(Judging, Thesaurus, Validating):
 
     def _findings(self, hierarchy: "Hierarchy", known: pl.Series) -> "Findings":
         """What the corpus says of its terms, other than those with `known` keys."""
-        from kg.corpus.extraction import statements
+        from kg.corpus.extraction import compounds, statements
+        from kg.corpus.terms import term_keys
         from kg.scoring.placement.signals import Findings
 
         corpus = self._corpus()
         stated, language = statements(corpus), corpus.language
-        # A class is often made up on the spot ("a greedy herb"), so it takes other mentions to be a term.
+        # A class is often made up on the spot ("a greedy herb"), so being one does not make a term.
         ends = [(stated, "subject"), (stated.filter(pl.col("relation") != "is_a"), "object")]
         terms = (
-            pl.concat(rows.select("support", key=f"{end}_key", text=end) for rows, end in ends)
-            .group_by("key", "text")
-            .agg(mentions=pl.sum("support"), alone=1.0)
+            pl.concat(rows.select(key=f"{end}_key", text=end, mentions="support") for rows, end in ends)
+            .vstack(compounds(corpus, hierarchy.labels["name"], _MOST_UNPARSED))
+            .group_by("key")
+            .agg(pl.first("text"), pl.sum("mentions"))
             .with_columns(name=term_name(pl.col("text")))
         )
-        new = ~pl.col("key").is_in(known.implode())
+        generic = [*language.extraction["generic"], *language.extraction["quantities"]]
+        new = ~pl.col("key").is_in(pl.concat([known, term_keys(generic, language)]).implode())
+        terms = terms.filter(new).sort(-pl.col("mentions"), "key").head(_MOST_UNPARSED)
         if not self.is_parsed():
-            return Findings(terms.filter(new), stated)
-        parsed = _keyed(self.corpus_terms(), "name", language)
-        generic = _keyed(pl.DataFrame({"name": _generic(language)}, {"name": pl.String}), "name", language)
-        terms = (
-            pl.concat([parsed.select(terms.columns), terms.filter(pl.col("mentions") >= _least_support(corpus))])
-            .unique("key", keep="first", maintain_order=True)
-            .filter(new)
-            .join(generic, on="key", how="anti")
-        )
+            return Findings(terms, stated)
+        parsed = _keyed(self.corpus_terms(), "name", language).filter(new).select(terms.columns)
+        terms = pl.concat([parsed, terms]).unique("key", keep="first", maintain_order=True)
         near = _keyed(self.neighbours(hierarchy.labels["name"], top=_NEIGHBOURS), "term", language)
         return Findings(terms, stated, near.select("key", "score", name="seed"), self._encoding())
 
-    def _encoding(self):
+    def _encoding(self) -> "Callable[[pl.Series], Floats] | None":
         """Gives names their vectors; those of the corpus's terms are cached already."""
         import numpy as np
 
@@ -166,20 +167,12 @@ class Enriching(Judging, Thesaurus, Validating):
             return None
         cached = dict(zip(vocabulary.candidates.names, encoded_candidates(vocabulary, encoder), strict=True))
 
-        def encode(names):
+        def encode(names: pl.Series) -> "Floats":
             missing = [name for name in names.unique().sort() if name not in cached]
             cached.update(zip(missing, encoder.encode(missing), strict=True))
             return np.array([cached[name] for name in names])
 
         return encode
-
-
-def _generic(language: Language) -> list[str]:
-    return [*language.extraction["generic"], *language.extraction["quantities"]]
-
-
-def _least_support(corpus: Corpus) -> int:
-    return 1 if corpus.words < LARGE else 2
 
 
 def _keyed(rows: pl.DataFrame, column: str, language: Language, key: str = "key") -> pl.DataFrame:

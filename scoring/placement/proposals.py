@@ -19,7 +19,9 @@ Assess = Callable[[pl.DataFrame], pl.Series]
 """The confidence of each `subject`, `relation` and `object`."""
 
 
-def proposals(hierarchy: Hierarchy, findings: Findings, assess: Assess, rejected: pl.DataFrame) -> pl.DataFrame:
+def proposals(
+    hierarchy: Hierarchy, findings: Findings, assess: Assess, rejected: pl.DataFrame
+) -> pl.DataFrame:
     """Each term's best places, other than the `rejected` ones (`key`, `relation`, `uri`), best first.
 
     Rows have `subject`, `text`, `relation`, `object`, `uri`, `score`, `rank`, and either the `segment` and
@@ -33,7 +35,9 @@ def proposals(hierarchy: Hierarchy, findings: Findings, assess: Assess, rejected
         .sort(-pl.col("score"), *PAIR)
         .filter(pl.int_range(pl.len()).over("key") < _ASSESSED)
     )
-    likely = likely.filter(pl.col("key").is_in(likely["key"].unique(maintain_order=True).head(_MOST_TERMS).implode()))
+    likely = likely.filter(
+        pl.col("key").is_in(likely["key"].unique(maintain_order=True).head(_MOST_TERMS).implode())
+    )
     stated = stated_places(hierarchy, findings).join(rejected, on=triple, how="anti")
     rows = named(likely.join(stated, on=triple, how="full", coalesce=True), hierarchy, findings)
     rows = rows.with_columns(validity=assess(rows)).with_columns(confidence=log_odds(pl.col("validity")))

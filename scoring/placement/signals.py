@@ -32,7 +32,7 @@ class Findings:
     """What the corpus offers. Without a parse there is no `near`, and without an encoder no `encode`."""
 
     terms: pl.DataFrame
-    """`key`, `name`, `text`, `mentions` and `alone`."""
+    """`key`, `name`, `text` and `mentions`."""
     stated: pl.DataFrame
     """The rows of `kg.corpus.extraction.statements`."""
     near: pl.DataFrame | None = None
@@ -62,7 +62,7 @@ def signals(hierarchy: Hierarchy, findings: Findings) -> pl.DataFrame:
         .group_by(PAIR)
         .agg(pl.all().first(ignore_nulls=True))
         .join(children, on="uri", how="left")
-        .join(terms.select("key", "mentions", "alone"), on="key")
+        .join(terms.select("key", "mentions"), on="key")
         .with_columns(
             bias=1.0,
             leaf=pl.col("children").is_null().cast(pl.Float64),
@@ -99,7 +99,9 @@ def stated_places(hierarchy: Hierarchy, findings: Findings) -> pl.DataFrame:
     What is said to be a woody herb is a herb, so for `is_a` the object may have further modifiers.
     """
     stated = findings.stated
-    turned = stated.filter(relation="synonym").with_columns(subject_key="object_key", object_key="subject_key")
+    turned = stated.filter(relation="synonym").with_columns(
+        subject_key="object_key", object_key="subject_key"
+    )
     stated = pl.concat([stated, turned]).filter(pl.col("subject_key").is_in(findings.terms["key"].implode()))
     return (
         stated.join(headed(stated["object_key"], hierarchy), left_on="object_key", right_on="key")
@@ -114,7 +116,11 @@ def stated_places(hierarchy: Hierarchy, findings: Findings) -> pl.DataFrame:
 def _by_words(hierarchy: Hierarchy, findings: Findings) -> Iterator[pl.DataFrame]:
     terms = findings.terms.select("key")
     yield headed(terms["key"], hierarchy).select(*PAIR, narrows=1.0)
-    yield stated_places(hierarchy, findings).filter(relation="is_a").select(*PAIR, stated=pl.col("support").log1p())
+    yield (
+        stated_places(hierarchy, findings)
+        .filter(relation="is_a")
+        .select(*PAIR, stated=pl.col("support").log1p())
+    )
     head = pl.col("key").str.split(" ").list.get(0 if hierarchy.head_first else -1)
     alike = (
         hierarchy.parents(hierarchy.labels.select("uri", "label", head=head))
@@ -170,5 +176,7 @@ def _cosines(
         np.add.at(centres, uris.search_sorted(members["uri"]).to_numpy(), theirs[members["index"].to_numpy()])
         centres = unit_rows(centres)
         chunks = np.array_split(np.arange(pairs.height), pairs.height * ours.shape[1] // _CELLS + 1)
-        cosines[name] = np.concatenate([(ours[term[rows]] * centres[concept[rows]]).sum(axis=1) for rows in chunks])
+        cosines[name] = np.concatenate(
+            [(ours[term[rows]] * centres[concept[rows]]).sum(axis=1) for rows in chunks]
+        )
     return cosines
