@@ -33,14 +33,14 @@ class Shelf:
 
     def get(self, name: str, build: Callable[[], Parts]) -> Parts:
         """What is kept under `name`. If nothing is, or it is damaged, `build` makes it."""
+        place = self.folder / name
         if name not in self._open:
-            place = self.folder / name
-            try:
+            with suppress(OSError, ValueError, EOFError, pl.exceptions.PolarsError):
                 self._open[name] = _read(place)
-            except (OSError, ValueError, EOFError, pl.exceptions.PolarsError):
-                shutil.rmtree(place, ignore_errors=True)
-                _write(build(), place)
-                self._open[name] = _read(place)
+        if name not in self._open:
+            shutil.rmtree(place, ignore_errors=True)
+            _write(build(), place)
+            self._open[name] = _read(place)
         return self._open[name]
 
 
