@@ -100,7 +100,7 @@ def queries(workspace: Opened) -> Response:
 
 @router.get("/queries/{name}", tags=["Graph"])
 def query(workspace: Opened, request: Request, name: Text) -> Response:
-    """Run a named query. Its parameters follow in the address, as in `ancestors?concept=dog`."""
+    """Run a named query. Its parameters follow in the address, as in `ancestors?term=dog`."""
     name = require_choice("query", name, named_queries())
     return rows(workspace.query(name, dict(request.query_params), timeout=request.app.state.timeout))
 
@@ -145,6 +145,8 @@ def concordance(
 @router.post("/score", tags=["Text"])
 def score(workspace: Opened, batch: Batch) -> Response:
     """Score up to 10,000 triples and store nothing. Rows come back in order, with scores and a verdict."""
+    if not batch.triples:
+        return rows(pl.DataFrame())
     frame = pl.DataFrame(
         [dict(triple) for triple in batch.triples], dict.fromkeys(Triple.model_fields, pl.String)
     )

@@ -154,7 +154,7 @@ class Browsing(Loading, Judging, Thesaurus):
             if self.is_parsed():
                 with _RANKING:
                     rows = self.related(term, method=method, top=top, why=why)
-            elif rows.is_empty():
+            elif why or rows.is_empty():
                 raise NotFoundError("The corpus is not parsed yet. Run `kg thesaurus` to find related terms.")
         ids = {f"{end}_id": term_id(pl.col(end), self.lang) for end in ("seed", "term")}
         return judged_related(rows.with_columns(**ids), now.log).drop(*ids)
@@ -203,6 +203,8 @@ class Browsing(Loading, Judging, Thesaurus):
             .agg(methods=pl.struct("method", "rank", "score"))
             .with_columns(relation=pl.lit(RELATED))
         )
+        if chosen and terms.is_empty():
+            raise NotFoundError(f"{seed!r} has no related terms. `kg thesaurus` finds them for each seed.")
         own = self.votes(rater=rater).select("value", "rank", id="edge")
         rows = identified(terms, self.lang).join(own, on="id", how="left").sort("id")
         return rows.select(*_STATEMENT, "id", "value", "rank", "methods"), len(seeds)

@@ -71,9 +71,10 @@ export async function explanation(item, blind) {
   const found = await get("explain", statement(item));
   const hits = [...new Map(found.sentences.map((hit) => [hit.sentence, hit])).values()];
   const quotations = hits.map((hit) => quotation(hit, found));
+  const value = found[found.measure];
   const together = `${count(found.shared_units ?? 0, "paragraph")} with both terms`;
   return [
-    !blind && h("p.verdict", verdict(found), h("b", `${found.measure} ${score(found[found.measure])}`), h("span", found.reason)),
+    !blind && h("p.verdict", verdict(found), value != null && h("b", `${found.measure} ${score(value)}`), h("span", found.reason)),
     h("h3", "Sentences", found.shared_units != null && h("small", together)),
     quotations.slice(0, 3),
     hits.length > 3 && h("details", h("summary", `${hits.length - 3} more`), quotations.slice(3)),
@@ -81,6 +82,17 @@ export async function explanation(item, blind) {
     !blind && scores(found),
   ];
 }
+
+/** What the ontology means by a statement's terms, where they are concepts. */
+export const definitions = (item) =>
+  load(h("div"), () =>
+    Promise.all(
+      ["subject", "object"].map(async (role) => {
+        const { label, definition } = await get("concept", { term: item[role] });
+        return definition && h("p.definition", h(`mark.${role}`, label), " ", definition);
+      }),
+    ),
+  );
 
 /** The contexts that a seed shares with a related term, each with a sentence of both. */
 export async function sharedContexts(item) {

@@ -37,13 +37,14 @@ export function histogram(found, settle) {
   slider.addEventListener("change", () => settle(box.value, false));
   box.addEventListener("change", () => box.reportValidity() && settle(box.value, true));
   show(found.at);
-  const hidden = `${count(found.scored - steps[0].passing)} score 0 and ${count(found.triples - found.scored)} have no score`;
+  const [zeros, unscored] = [found.scored - steps[0].passing, found.triples - found.scored];
+  const hidden = [zeros && `${count(zeros)} at 0`, unscored && `${count(unscored)} with no score`].filter(Boolean).join(", ");
   return [
     h(
       "div.plot",
       svg("svg", { viewBox: `0 0 ${sizes.length} ${HEIGHT}`, preserveAspectRatio: "none", role: "img", "aria-label": `Histogram of ${measure}` }, bars, line),
       slider,
-      h("p.axis", h("span", "0"), h("span", `Not drawn: ${hidden}`), h("span", score(top))),
+      h("p.axis", h("span", "0"), h("span", hidden && `Not drawn: ${hidden}`), h("span", score(top))),
     ),
     h(
       "div.outcome",

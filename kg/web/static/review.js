@@ -1,7 +1,7 @@
 // Judging from the keyboard, with the text beside the question.
 
 import { address, blank, button, count, field, fill, h, load, note, score, select, toast, words } from "./dom.js";
-import { answerButtons, answerTo, claim, concordancer, explanation, isRelated } from "./evidence.js";
+import { answerButtons, answerTo, claim, concordancer, definitions, explanation, isRelated } from "./evidence.js";
 import { Queue } from "./queue.js";
 import { rater, raterForm } from "./rater.js";
 
@@ -23,6 +23,7 @@ function entry(item) {
 function evidence(item, blind) {
   const methods = item.methods?.map(({ method, rank, score: value }) => `${method}: rank ${rank}, score ${score(value)}`);
   return [
+    definitions(item),
     methods && h("p.note", methods.join(" · ")),
     item.evidence && !blind && h("p.verdict", h("b", `suggested at ${score(item.score)}`), h("span", item.evidence)),
     // A suggestion has a score of its own, which a second one would only confuse.
@@ -112,8 +113,10 @@ function sitting(kind, options, restart) {
     return true;
   }
 
-  act(() => queue.next());
-  return { element: h("div.split", side, article), key };
+  const element = h("div.split", side, article);
+  const failed = (error) => element.replaceWith(blank("Nothing to review here", error.message));
+  act(() => queue.next().catch(failed));
+  return { element, key };
 }
 
 export function reviewPage(status, { kind, seed, order, relation }) {

@@ -1,0 +1,150 @@
+"""How fast `kg serve` answers on 100,000 triples and the Wikipedia corpus, to one client and to eight.
+
+python -m benchmarks.web [--seconds 60] [--workspace DIR]
+"""
+
+import argparse
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import numpy as np
+import psutil
+
+from benchmarks.harness import data_folder, kg, print_table
+from benchmarks.inputs import write_triples
+
+Request = tuple[str, str, str, dict[str, object]]  # name, method, path, parameters or body
+Samples = dict[str, list[float]]
+
+
+def build(workspace: Path) -> None:
+    triples = workspace.with_name("triples.tsv")
+    write_triples(triples, 100_000)
+    kg(workspace, "load", data_folder() / "wikipedia", data_folder() / "ontologies" / "dpv-owl.rdf", triples)
+    kg(workspace, "validate")
+
+
+def copy(source: Path, workspace: Path) -> None:
+    """The benchmark judges, so it works on a copy. The corpus and what derives from it are only linked."""
+    shutil.copytree(source, workspace, ignore=shutil.ignore_patterns("segments", "cache"))
+    (workspace / "cache").mkdir()
+    for folder in ("segments", "cache/confidence", "cache/thesaurus"):
+        if (source / folder).exists():
+            (workspace / folder).symlink_to((source / folder).resolve())
+
+
+@contextmanager
+def serving(workspace: Path, options: list[str]) -> Iterator[tuple[str, str, psutil.Process]]:
+    command = [sys.executable, "-m", "kg", "-q", "--workspace", workspace, "serve", "--port", "0", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            origin, key = next(line for line in server.stdout if "#key=" in line).split()[-1].split("/#key=")
+            yield origin, key, psutil.Process(server.pid)
+        finally:
+            server.terminate()
+
+
+def visits(triples: list[dict], concepts: list[dict], status: dict, seed: int) -> Iterator[Request]:
+    """What the page asks for as someone goes through all of it, each time about another triple."""
+    chance, rater = random.Random(seed), f"client {seed}"
+    while True:
+        triple, concept = chance.choice(triples), chance.choice(concepts)
+        statement = {part: triple[part] for part in ("subject", "relation", "object")}
+        filters = chance.choice(
+            [{}, {"status": "valid"}, {"relation": triple["relation"]}, {"search": triple["object"]}]
+        )
+        listing = {**filters, "sort": "highest", "offset": 50 * chance.randrange(5), "limit": 50}
+        yield "status", "GET", "status", {}
+        yield "search", "GET", "concepts", {"search": concept["label"][:4], "limit": 50}
+        yield "concept", "GET", "concept", {"term": chance.choice([concept["uri"], triple["object"]])}
+        if status["related"]:
+            yield "related terms", "GET", "related", {"term": concept["label"]}
+        yield "triples", "GET", "triples", listing
+        yield "histogram", "GET", "histogram", filters
+        yield "review queue", "GET", "review/triples", {"rater": rater}
+        yield "evidence", "GET", "explain", statement
+        yield "concordance", "GET", "concordance", {"term": triple["subject"], "limit": 18}
+        yield "judgment", "POST", "judgments", {**statement, "value": chance.choice([0, 2]), "rater": rater}
+
+
+def drive(api: httpx.Client, requests: Iterator[Request], seconds: float) -> tuple[Samples, int]:
+    """Send one request after another with no pause. Returns milliseconds by name, and the errors."""
+    samples, errors, end = defaultdict(list), 0, time.perf_counter() + seconds
+    while (started := time.perf_counter()) < end:
+        name, method, path, values = next(requests)
+        try:
+            api.request(method, path, **{"params" if method == "GET" else "json": values}).raise_for_status()
+        except httpx.HTTPError as error:
+            errors += 1
+            print(error, file=sys.stderr)
+        samples[name].append(1000 * (time.perf_counter() - started))
+    return samples, errors
+
+
+def measure(api: httpx.Client, server: psutil.Process, seconds: float) -> None:
+    status, triples = api.get("status").json(), api.get("triples").json()
+    concepts = [row for row in api.get("concepts", params={"search": "e"}).json() if row["uri"]]
+    print(f"{status['triples']:,} triples, {status['words']:,} words, {os.cpu_count()} cores\n")
+    warming = visits(triples, concepts, status, -1)
+    for _ in range(30):
+        drive(api, warming, 1e-4)
+    for clients, duration in ((1, seconds / 3), (8, seconds)):
+        before = sum(server.cpu_times()[:2])
+        with ThreadPoolExecutor(clients) as pool:
+            plans = [visits(triples, concepts, status, 10 * clients + n) for n in range(clients)]
+            runs = list(pool.map(drive, [api] * clients, plans, [duration] * clients))
+        times = {name: [t for samples, _ in runs for t in samples[name]] for name in runs[0][0]}
+        times["all"] = [t for each in times.values() for t in each]
+        count, cpu = len(times["all"]), sum(server.cpu_times()[:2]) - before
+        print(
+            f"Clients: {clients}, for {duration:g} s with no pause. Errors: {sum(errors for _, errors in runs)}. "
+            f"{count / duration:.0f} requests a second, {1000 * cpu / count:.0f} ms of CPU each.\n"
+        )
+        print_table(
+            ["Request", "Count", "Median ms", "95th percentile ms"],
+            [[name, len(t), *map(float, np.percentile(t, [50, 95]))] for name, t in times.items()],
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--seconds", type=float, default=60, help="how long eight clients ask; one asks for a third"
+    )
+    parser.add_argument(
+        "--workspace", type=Path, help="a validated workspace with an ontology, to use a copy of"
+    )
+    parser.add_argument("--no-bolt", action="store_true", help="pass this on to `kg serve`")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        workspace = Path(folder, "workspace")
+        if arguments.workspace:
+            copy(arguments.workspace, workspace)
+        else:
+            build(workspace)
+        with (
+            serving(workspace, ["--no-bolt"] if arguments.no_bolt else ["--bolt-port", "0"]) as (
+                origin,
+                key,
+                server,
+            ),
+            httpx.Client(
+                base_url=f"{origin}/api", headers={"authorization": f"Bearer {key}"}, timeout=120
+            ) as api,
+        ):
+            measure(api, server, arguments.seconds)
+
+
+if __name__ == "__main__":
+    main()

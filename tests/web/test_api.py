@@ -1,0 +1,228 @@
+import json
+
+import httpx
+import pytest
+
+from tests.servers.fixtures import remote, tool  # noqa: F401
+
+ROSE = {"subject": "rose", "relation": "is_a", "object": "flower"}
+PUMP = {"subject": "pump", "relation": "is_a", "object": "machine"}
+ENGINE = {"subject": "engine", "relation": "is_a", "object": "flower"}
+
+
+def get(api, path, **parameters):
+    response = api.get(f"/api/{path}", params=parameters)
+    assert response.status_code == 200, response.text
+    return response.json()
+
+
+def judge(api, statement, value, rater="ana", **more):
+    response = api.post("/api/judgments", json={**statement, "value": value, "rater": rater, **more})
+    assert response.status_code == 200, response.text
+
+
+def column(rows, name):
+    return [row[name] for row in rows]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"status": "valid"}, {"source": "found.csv"}, {"measure": "webp"}, {"measure": "webp", "theta": 1}],
+)
+def test_triples_are_those_of_the_command(api, garden, options):
+    garden.judge(*ENGINE.values(), 2)
+    rows = get(api, "triples", **options)
+    assert rows
+    assert rows == json.loads(garden.triples(**options).write_json())
+
+
+def test_triples_are_filtered_and_paged(api):
+    assert column(get(api, "triples", relation="has part"), "subject") == ["petal"]
+    assert column(get(api, "triples", search="ROS"), "subject") == ["petal", "rose"]
+    assert get(api, "triples", search=".*") == []
+    page = api.get("/api/triples?offset=1&limit=2")
+    assert (column(page.json(), "subject"), page.headers["x-total-count"]) == (["flower", "petal"], "6")
+
+
+def test_answers_follow_later_commits_and_judgments(api, garden, tmp_path):
+    assert get(api, "triples", status="unchecked") == []
+    (tmp_path / "more.csv").write_text("subject,relation,object\nmill,is_a,machine\n")
+    garden.load(tmp_path / "more.csv")
+    assert column(get(api, "triples", status="unchecked"), "subject") == ["mill"]
+    judge(api, ROSE, 0)
+    assert column(get(api, "triples", status="invalid"), "subject") == ["rose"]
+    judge(api, ROSE, None)
+    assert column(get(api, "triples", status="valid"), "subject") == ["pump", "rose"]
+
+
+def test_the_tree_is_walked_and_searched(api):
+    roots = get(api, "concepts")
+    assert [(row["label"], row["children"]) for row in roots] == [("plant", 2), ("machine", 0)]
+    assert column(get(api, "concepts", parent=roots[0]["uri"]), "label") == ["flower", "vine"]
+    assert column(get(api, "concepts", search="flow"), "match") == ["flower", "queen of flowers"]
+    for text in ("Flowers Queen", "roseira-cha", "http://example.org/Rose"):
+        assert column(get(api, "concepts", search=text), "label") == ["Rose"]
+
+
+def test_a_concept_is_found_by_iri_or_label_and_any_term_has_a_page(api):
+    rose = get(api, "concept", term="http://example.org/Rose")
+    assert rose == get(api, "concept", term="Queen of flowers")
+    assert column(rose["path"], "label") == ["plant", "flower"]
+    assert column(rose["labels"], "text") == ["Rose", "queen of flowers", "roseira-chá"]
+    assert column(rose["triples"], "subject") == ["rose", "petal"]
+    pump = get(api, "concept", term="Pump")
+    assert (pump["uri"], column(pump["triples"], "object")) == (None, ["machine"])
+
+
+def test_a_cycle_ends_the_path_and_listed_seeds_are_roots(connect, workspace, tmp_path):
+    below = "<http://www.w3.org/2000/01/rdf-schema#subClassOf>"
+    hen, egg = "<http://example.org/Hen>", "<http://example.org/Egg>"
+    (tmp_path / "cycle.ttl").write_text(f"{hen} {below} {egg} .\n{egg} {below} {hen} .\n")
+    (tmp_path / "seeds.txt").write_text("hen\nnest box\n")
+    workspace.load(tmp_path / "cycle.ttl")
+    workspace.load(tmp_path / "seeds.txt", kind="seeds")
+    api = connect(workspace)
+    assert column(get(api, "concept", term="hen")["path"], "uri") == [egg.strip("<>")]
+    assert [(row["label"], row["uri"]) for row in get(api, "concepts")] == [("nest box", None)]
+
+
+def test_the_histogram_counts_what_passes_and_measures_it_against_judgments(api):
+    assert get(api, "histogram")["at"] == {"theta": 1, "passing": 2, "precision": None, "recall": None}
+    for statement, value in ((ROSE, 2), (PUMP, 0), (ENGINE, 2), ({**ROSE, "subject": "vine"}, 2)):
+        judge(api, statement, value)
+    found = get(api, "histogram")
+    assert (found["judged"], found["at"]["precision"], found["at"]["recall"]) == (3, 0.5, 0.5)
+    assert found["steps"][-1]["passing"] == 0
+    for step in found["steps"][::10]:
+        assert step["passing"] == len(get(api, "triples", theta=step["theta"]))
+
+
+def test_related_terms_are_those_of_the_command_stored_or_not(api, garden):
+    for term, method, top in (("rose", "second", 1), ("rose", "first", 10), ("engine", "second", 10)):
+        rows = get(api, "related", term=term, method=method, top=top)
+        assert column(rows, "term") == garden.related(term, method=method, top=top)["term"].to_list() != []
+    judge(api, {"subject": "rose", "relation": "RELATED", "object": "vine"}, 2)
+    assert get(api, "related", term="rose", method="second", top=1)[0]["judgment"] == 2
+
+
+def test_a_request_never_starts_the_parser(connect, workspace, tmp_path):
+    (tmp_path / "text.txt").write_text("Flowers such as roses grow here.")
+    workspace.load(tmp_path / "text.txt")
+    response = connect(workspace).get("/api/related?term=rose")
+    assert (response.status_code, "kg thesaurus" in response.text) == (404, True)
+
+
+def test_evidence_has_the_terms_apart_from_their_sentences(api):
+    sentence = get(api, "explain", **ROSE)["sentences"][0]
+    assert (sentence["first"], sentence["between"], sentence["second"]) == ("Flowers", " such as ", "roses")
+    assert column(get(api, "concordance", term="rose", limit=2), "match") == ["roses", "roses"]
+
+
+def test_a_batch_is_scored_in_order_and_not_stored(api, garden):
+    before = garden.store.revision()
+    batch = [
+        {**ROSE, "subject": "Tulip"},
+        ENGINE,
+        {"subject": "machine", "relation": "hyponym", "object": "mill"},
+    ]
+    rows = api.post("/api/score", json={"triples": batch, "measures": ["webp"], "theta": 1}).json()
+    assert column(rows, "subject") == ["tulip", "engine", "mill"]
+    assert column(rows, "status") == ["valid", "unknown", "valid"]
+    assert api.post("/api/score", json={"triples": []}).json() == []
+    assert garden.store.revision() == before
+
+
+def test_no_request_chooses_where_to_count(api):
+    assert get(api, "explain", **ROSE, counts="nowhere")["counts"] == "the corpus"
+    assert api.post("/api/score", json={"triples": [ROSE], "counts": "nowhere"}).status_code == 422
+
+
+def test_only_named_queries_run(api):
+    assert "ancestors" in column(get(api, "queries"), "name")
+    assert column(get(api, "queries/ancestors", term="rose"), "term") == ["flower", "plant"]
+    assert api.get("/api/queries/MATCH (n) RETURN n").status_code == 400
+
+
+def test_each_rater_has_a_queue_and_blind_ones_show_no_scores(api):
+    first, *rest = get(api, "review/triples", rater="ana")
+    assert "score" in first
+    judge(api, {part: first[part] for part in ROSE}, 1)
+    assert get(api, "review/triples", rater="ana") == rest
+    assert len(get(api, "review/triples", rater="ben")) == 6
+    assert column(get(api, "judgments", **{part: first[part].upper() for part in ROSE}), "rater") == ["ana"]
+    for kind in ("triples", "suggestions", "related"):
+        (row, *_) = get(api, f"review/{kind}", rater="ben", blind=True)
+        assert not {"score", "status", "measure", "methods"} & row.keys()
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "named"),
+    [
+        ("triples?status=good", 400, "valid, invalid"),
+        ("triples?measure=pmi", 400, "kg score"),
+        ("triples?theta=nan", 400, "outside the range"),
+        ("triples?limit=-1", 422, "limit"),
+        ("histogram?theta=inf", 400, "outside the range"),
+        ("explain?subject=rose", 422, "relation"),
+        ("concordance?term=" + "a" * 2001, 422, "2000"),
+        ("related?term=submarine", 404, "not in the corpus"),
+        ("related?term=rose&method=fourth", 400, "fused"),
+        ("judgments?subject=rose", 400, "together"),
+        ("review/related?rater=ana&seed=fence", 404, "no related terms"),
+        ("export/pdf", 400, "turtle"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_mistake_is_named(api, path, status, named):
+    response = api.get(f"/api/{path}")
+    assert (response.status_code, named in response.json()["detail"]) == (status, True)
+
+
+@pytest.mark.parametrize(
+    "change", [{"value": 3}, {"value": True}, {"rater": " "}, {"rank": 1}, {"object": "\ud800"}]
+)
+def test_a_faulty_judgment_is_not_recorded(api, garden, change):
+    body = json.dumps({**ROSE, "value": 2, "rater": "ana", **change})
+    response = api.post("/api/judgments", content=body, headers={"content-type": "application/json"})
+    assert response.status_code in (400, 422)
+    assert garden.judgments().is_empty()
+
+
+def test_an_empty_workspace_answers_every_route_and_stays_empty(connect, workspace):
+    api = connect(workspace)
+    given = {**ROSE, "term": "rose", "rater": "ana"}
+    paths = get(api, "openapi.json")["paths"]
+    for path in (path for path in paths if "get" in paths[path] and "{name}" not in path):
+        response = api.get(path.format(kind="triples", format="turtle"), params=given)
+        assert response.status_code in (200, 400, 404), path
+    assert not workspace.path.exists()
+
+
+def test_a_confirmed_judgment_survives_a_running_writer_and_a_kill(serve, garden):
+    with serve() as kg, garden._writing() as change:
+        change.graph.put("triples", change.graph.read("triples").reverse())
+        with httpx.Client(base_url=kg.origin, headers={"authorization": f"Bearer {kg.key}"}) as api:
+            judge(api, ENGINE, 2)
+        kg.kill()
+    garden.validate("webp", 2)
+    assert garden.triples().filter(subject="engine")["status", "judgment"].rows() == [("valid", 2)]
+
+
+def test_the_same_answers_come_from_neo4j(api, connect, plant_garden, remote, serve):  # noqa: F811
+    other = connect(plant_garden(remote))
+    for client in (api, other):
+        judge(client, ENGINE, 0)
+    for path in (
+        "triples",
+        "histogram",
+        "concepts?search=ros",
+        "concept?term=rose",
+        "review/related?rater=ana",
+    ):
+        assert other.get(f"/api/{path}").json() == api.get(f"/api/{path}").json()
+    with serve("--neo4j", remote.neo4j) as kg:
+        assert f"Bolt: use the Neo4j server, at {remote.neo4j}" in kg.printed
+        status = httpx.get(
+            f"{kg.origin}/api/status", headers={"authorization": f"Bearer {kg.key}"}, timeout=60
+        )
+        assert status.json()["invalid"] == 1
