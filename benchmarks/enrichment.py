@@ -13,10 +13,9 @@ from benchmarks.thesaurus import TUNED, Peer
 from kg import Workspace
 from kg.corpus.terms import term_keys
 from kg.scoring.placement.signals import Hierarchy, headed
-from kg.workspace.enriching import _hierarchy
 
 _TOP = 3
-_METHODS = ("`kg suggest`", "Nearest label by word2vec", "Head word")
+_METHODS = ("`kg suggest`", "`kg suggest TERM...`", "Nearest label by word2vec", "Head word")
 
 
 def by_word2vec(peer: Peer, held: pl.DataFrame, hierarchy: Hierarchy) -> pl.DataFrame:
@@ -40,7 +39,7 @@ def by_word2vec(peer: Peer, held: pl.DataFrame, hierarchy: Hierarchy) -> pl.Data
 
 
 def by_head_word(held: pl.DataFrame, hierarchy: Hierarchy) -> pl.DataFrame:
-    """The concepts whose label is the term's longest tail, then others that end in its head, shortest first."""
+    """The concepts whose label is the term's longest tail, then others with its head, shortest first."""
     head = pl.col("key").str.split(" ").list.last()
     others = hierarchy.labels.sort(pl.col("key").str.len_chars(), "uri").select("uri", head=head)
     sharing = held.select("key", head=head).join(others, on="head", maintain_order="left_right").drop("head")
@@ -48,36 +47,49 @@ def by_head_word(held: pl.DataFrame, hierarchy: Hierarchy) -> pl.DataFrame:
     return rows.unique(maintain_order=True).group_by("key").head(_TOP)
 
 
-def put_back(workspace: Workspace, peer: Peer, held: pl.DataFrame, scratch: Path) -> tuple[np.ndarray, int]:
-    """For each method, the concepts that it places at all and rightly; and the terms that kg proposes."""
+def put_back(workspace: Workspace, peer: Peer, held: pl.DataFrame, scratch: Path) -> pl.DataFrame:
+    """A row for each `method` and held-out `uri` that it gives a place, and whether one is `right`."""
     sets.load_only(workspace, sets.write_without("dpv.ttl", set(held["uri"]), scratch / "reduced.ttl"))
-    hierarchy, rows = _hierarchy(workspace.store.snapshot(), workspace._language()), workspace.suggest()
-    ours = rows.select("uri", "relation", key=term_keys(rows["subject"], workspace._language()))
-    counts = []
-    for places in (ours, by_word2vec(peer, held, hierarchy), by_head_word(held, hierarchy)):
-        found = held.join(places, on="key", suffix="_proposed")
-        right = found.filter(pl.col("uri_proposed").is_in("parents"))
-        right = right.filter(relation="is_a") if places is ours else right
-        counts.append([found["uri"].n_unique(), right["uri"].n_unique()])
-    return np.array(counts), ours["key"].n_unique()
+    hierarchy, language = sets.hierarchy(workspace), workspace._language()
+    ours = [
+        workspace.suggest(),
+        workspace.suggest(*held.join(hierarchy.labels, on="key", how="anti")["name"]),
+    ]
+    print(f"`kg suggest` proposed {ours[0]['subject'].n_unique():,} terms.\n")
+    lists = [
+        *(rows.select("uri", "relation", key=term_keys(rows["subject"], language)) for rows in ours),
+        by_word2vec(peer, held, hierarchy).with_columns(relation=pl.lit("is_a")),
+        by_head_word(held, hierarchy).with_columns(relation=pl.lit("is_a")),
+    ]
+    right = pl.col("uri_proposed").is_in(pl.col("parents")) & (pl.col("relation") == "is_a")
+    return pl.concat(
+        held.join(places, on="key", suffix="_proposed")
+        .group_by("uri")
+        .agg(right=right.any(), method=pl.lit(method))
+        for method, places in zip(_METHODS, lists, strict=True)
+    )
 
 
 def measure_suggest(keep: Path | None, folds: list[int]) -> None:
     with thesaurus_sets.corpus("privacy", keep) as workspace, tempfile.TemporaryDirectory() as scratch:
-        leaves, vocabulary = sets.mentioned_leaves(workspace, "dpv.ttl"), workspace._vocabulary({})
-        names = _hierarchy(workspace.store.snapshot(), workspace._language()).labels["name"]
-        peer = Peer(vocabulary, sorted({*names, *names.str.split(" ").explode()}))
+        leaves = sets.leaves(workspace, "dpv.ttl").filter("mentioned", pl.col("fold").is_in(folds))
+        names = sets.hierarchy(workspace).labels["name"]
+        peer = Peer(workspace._vocabulary({}), sorted({*names, *names.str.split(" ").explode()}))
         peer.train(**TUNED)
-        results = [put_back(workspace, peer, leaves.filter(fold=fold), Path(scratch)) for fold in folds]
-    total = leaves.filter(pl.col("fold").is_in(folds))["uri"].n_unique()
+        rows = pl.concat(
+            put_back(workspace, peer, held, Path(scratch)) for held in leaves.partition_by("fold")
+        )
+    total, found = leaves["uri"].n_unique(), rows.filter(method=_METHODS[0])["uri"]
+    counts = rows.group_by("method", maintain_order=True).agg(
+        pl.len(), pl.sum("right"), among=(pl.col("right") & pl.col("uri").is_in(found.implode())).sum()
+    )
     print_table(
-        ["Method", "Taken out", "Given a place", "Parent in the top three", "Share"],
+        ["Method", f"Placed, of {total}", f"Parent in top 3, of {total}", f"Of the {len(found)} found again"],
         [
-            [method, total, found, right, f"{right / total:.0%}"]
-            for method, (found, right) in zip(_METHODS, sum(counts for counts, _ in results), strict=True)
+            [method, placed, f"{a} ({a / total:.0%})", f"{b} ({b / len(found):.0%})"]
+            for method, placed, a, b in counts.rows()
         ],
     )
-    print(f"`kg suggest` proposed {np.mean([terms for _, terms in results]):,.0f} terms in all.\n")
 
 
 def sample_extract(keep: Path | None, seed: int) -> None:

@@ -7,8 +7,10 @@ import pyoxigraph
 
 from benchmarks.harness import data_folder
 from kg import Workspace
-from kg.workspace.enriching import _hierarchy
+from kg.scoring.placement.signals import Hierarchy
+from kg.workspace.concepts import hierarchy_of
 
+_SEED = 0
 FOLDS = 5
 TEST_FOLD = 0  # of dpv.ttl; no weight is fitted on its terms
 
@@ -20,18 +22,26 @@ def load_only(workspace: Workspace, file: Path) -> None:
     workspace.load(file)
 
 
-def mentioned_leaves(workspace: Workspace, file: str, seed: int = 0) -> pl.DataFrame:
-    """Load an ontology. For each label of a leaf in the corpus: `uri`, `name`, `key`, `parents` and `fold`."""
+def hierarchy(workspace: Workspace) -> Hierarchy:
+    return hierarchy_of(workspace.store.snapshot(), workspace._language())
+
+
+def leaves(workspace: Workspace, file: str) -> pl.DataFrame:
+    """Load an ontology, and give its leaves' labels: `uri`, `name`, `key`, `parents`, `mentioned`, `fold`."""
     load_only(workspace, data_folder() / "ontologies" / file)
-    hierarchy = _hierarchy(workspace.store.snapshot(), workspace._language())
-    labels, subclasses = hierarchy.labels, hierarchy.subclasses
-    leaves = (
-        labels.filter(pl.col("name").is_in(workspace._mentioned(labels["name"]).implode()))
-        .join(subclasses, left_on="uri", right_on="parent", how="anti")
-        .join(subclasses.group_by(uri="child").agg(parents="parent"), on="uri")
+    whole = hierarchy(workspace)
+    labels = (
+        whole.labels.join(whole.subclasses, left_on="uri", right_on="parent", how="anti")
+        .join(whole.subclasses.group_by(uri="child").agg(parents="parent"), on="uri")
+        .with_columns(mentioned=pl.col("name").is_in(workspace._mentioned(whole.labels["name"]).implode()))
     )
-    uris = leaves["uri"].unique().sort().shuffle(seed).to_frame()
-    return leaves.join(uris.with_columns(fold=pl.int_range(pl.len()) % FOLDS), on="uri").sort("uri", "name")
+    folds = (
+        labels.group_by("uri")
+        .agg(pl.any("mentioned"))
+        .sort("uri")
+        .select("uri", fold=pl.int_range(pl.len()).shuffle(_SEED).over("mentioned") % FOLDS)
+    )
+    return labels.join(folds, on="uri").sort("uri", "name")
 
 
 def write_without(file: str, uris: set[str], to: Path) -> Path:

@@ -11,39 +11,39 @@ from benchmarks import enrichment_sets as sets
 from benchmarks import thesaurus_sets
 from benchmarks.harness import print_table
 from kg import Workspace
-from kg.scoring.placement.proposals import PLACES, WEIGHTS, chance, log_odds, named
+from kg.scoring.placement.proposals import PLACES, WEIGHTS, log_odds, named, placed
 from kg.scoring.placement.signals import PAIR, Findings, Hierarchy, signals
-from kg.workspace.enriching import _hierarchy
 
 _PENALTY = 0.1
-_ANY_SIGN = ("bias", "leaf", "phrase")  # all else is evidence, and may not count against a place
-_STRANGERS = 80  # of the corpus's other terms in each fold, which stand for the terms that have no place
+_ANY_SIGN = ("bias", "leaf", "phrase")  # all else is evidence, and may not count against
+_OF_TERM = ["bias", "fit", "mentions", "phrase"]
+_STRANGERS = 100  # of the corpus's other terms in each fold, which stand for those that do not belong
 
 
 def examples(hierarchy: Hierarchy, findings: Findings, held: pl.DataFrame, seed: int) -> pl.DataFrame:
-    """The signals of the held-out terms and of some strangers, in each mode, with the places that are `right`."""
-    gone = pl.col("uri").is_in(held["uri"].implode())
+    """The signals of the held-out terms and of some strangers in each mode, and which are `right`."""
+    gone = held["uri"].implode()
     rest = replace(
         hierarchy,
-        labels=hierarchy.labels.filter(~gone),
-        subclasses=hierarchy.subclasses.filter(~pl.col("child").is_in(held["uri"].implode())),
+        labels=hierarchy.labels.filter(~pl.col("uri").is_in(gone)),
+        subclasses=hierarchy.subclasses.filter(~pl.col("child").is_in(gone)),
     )
-    strangers = (
-        findings.terms.join(hierarchy.labels, on="key", how="anti").sort("key").sample(_STRANGERS, seed=seed)
-    )
-    wanted = findings.terms.join(held, on="key", how="semi").join(rest.labels, on="key", how="anti")
-    findings = replace(findings, terms=pl.concat([wanted, strangers]))
-    modes = (findings, replace(findings, encode=None), replace(findings, encode=None, near=None))
+    found, held = findings.terms, held.join(rest.labels, on="key", how="anti")
+    strangers = found.join(hierarchy.labels, on="key", how="anti").sort("key").sample(_STRANGERS, seed=seed)
+    # The leaves that the corpus does not offer still teach where a term goes.
+    wanted = held.unique("key").join(found.select("key", "mentions"), on="key", how="left")
+    wanted = wanted.with_columns(pl.col("mentions").fill_null(1), text="name").select(found.columns)
+    full = replace(findings, terms=pl.concat([wanted, strangers]))
+    modes = (full, replace(full, encode=None), replace(full, encode=None, near=None))
+    parts = (named(signals(rest, mode), rest, mode).with_columns(mode=pl.lit(mode.mode)) for mode in modes)
     right = held.select("key", uri="parents", right=True).explode("uri").unique()
     return (
-        pl.concat(
-            (named(signals(rest, mode), rest, mode).with_columns(mode=pl.lit(mode.mode)) for mode in modes),
-            how="diagonal",
-        )
+        pl.concat(parts, how="diagonal")
         .join(right, on=PAIR, how="left")
         .with_columns(
             pl.col("right").fill_null(False),
             held=pl.col("key").is_in(held["key"].implode()),
+            found=pl.col("key").is_in(found["key"].implode()),
             key=pl.format("{} {}", "key", pl.lit(seed)),
             relation=pl.lit("is_a"),
         )
@@ -51,33 +51,24 @@ def examples(hierarchy: Hierarchy, findings: Findings, held: pl.DataFrame, seed:
 
 
 def training_rows(workspace: Workspace) -> pl.DataFrame:
-    parts = []
     workspace.corpus_terms()  # parses the corpus
+    parts, unseen = [], sets.leaves(workspace, "dpv.ttl").filter(fold=sets.TEST_FOLD)
     for file in ("dpv.ttl", "pd.ttl"):
-        leaves = sets.mentioned_leaves(workspace, file)
-        hierarchy = _hierarchy(workspace.store.snapshot(), workspace._language())
+        leaves, hierarchy = (
+            sets.leaves(workspace, file).join(unseen, on="key", how="anti"),
+            sets.hierarchy(workspace),
+        )
         findings = workspace._findings(hierarchy, pl.Series(dtype=pl.String))
-        if file == "dpv.ttl":
-            unseen = leaves.filter(fold=sets.TEST_FOLD)["key"].implode()
-        for (_,), held in (
-            leaves.filter(~pl.col("key").is_in(unseen)).sort("fold").group_by("fold", maintain_order=True)
-        ):
+        for held in leaves.sort("fold").partition_by("fold"):
             parts.append(examples(hierarchy, findings, held, len(parts)))
-    rows = pl.concat(parts)
-    pairs = rows.select("subject", "relation", "object").unique()
-    pairs = pairs.with_columns(validity=workspace._confidence(pairs))
-    return rows.join(pairs, on=["subject", "relation", "object"]).with_columns(
-        confidence=log_odds(pl.col("validity"))
-    )
+    rows, triple = pl.concat(parts), ["subject", "relation", "object"]
+    pairs = rows.select(triple).unique()
+    pairs = pairs.with_columns(confidence=workspace._confidence(pairs))
+    return rows.join(pairs, on=triple).with_columns(confidence=log_odds(pl.col("confidence")))
 
 
-def fitted(rows: pl.DataFrame) -> dict[str, float]:
-    """Maximise the chance of a right place, or of none for a term that has no right one."""
-    names = [
-        name
-        for name in rows.select(pl.selectors.float()).columns
-        if rows[name].count() and name != "validity"
-    ]
+def fitted(rows: pl.DataFrame, names: list[str]) -> dict[str, float]:
+    """Maximise the chance of a `right` row for each `key`, or of none where none is: a conditional logit."""
     features, right = rows.select(names).to_numpy(), rows["right"].to_numpy()
     term = rows["key"].rank("dense").to_numpy().astype(np.int64) - 1
     placeless = np.bincount(term, right) == 0
@@ -98,10 +89,14 @@ def main() -> None:
         rows = training_rows(workspace)
     weights, table = {}, []
     for (mode,), part in rows.sort("mode", *PAIR).group_by("mode", maintain_order=True):
-        weights[mode] = fitted(part)
-        best = part.filter(
-            "held", chance(weights[mode]).rank("ordinal", descending=True).over("key") <= PLACES
-        )
+        signs = [
+            s.name for s in part.select(pl.selectors.float()) if s.count() and s.name not in _OF_TERM[1:]
+        ]
+        place = fitted(part.filter("held"), signs)
+        part = placed(part, place)
+        terms = part.filter("found").unique("key", maintain_order=True).with_columns(right="held")
+        weights[mode] = {"place": place, "term": fitted(terms, _OF_TERM)}
+        best = part.filter("held", pl.col("chance").rank("ordinal", descending=True).over("key") <= PLACES)
         table.append([mode, best["key"].n_unique(), best.filter("right")["key"].n_unique()])
     WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n")
     print_table(["Mode", "Training terms with a proposal", "Parent in the top three"], table)

@@ -16,7 +16,7 @@ def extract(
     min_support: Annotated[
         int | None,
         typer.Option(
-            min=1, metavar="N", help="Sentences that must state a triple: 1, or 2 from a million words on."
+            min=1, metavar="N", help="Sentences that must state a triple; by default 1 to 3, by corpus size."
         ),
     ] = None,
     relation: Annotated[
@@ -48,6 +48,9 @@ def extract(
 @app.command()
 def suggest(
     ctx: typer.Context,
+    terms: Annotated[
+        list[str] | None, typer.Argument(metavar="[TERM]...", help="Place these terms, not the corpus's own.")
+    ] = None,
     min_score: Annotated[
         float, typer.Option(min=0, max=1, metavar="P", help="Keep the proposals that are at least so likely.")
     ] = 0.02,
@@ -61,10 +64,11 @@ def suggest(
     \b
     Examples:
       kg suggest --limit 20
+      kg suggest "couch grass" lovage
       kg suggest --min-score 0.5 --format csv
     """
     workspace = open_workspace(ctx)
-    rows = workspace.suggest(min_score=min_score)
+    rows = workspace.suggest(*terms or (), min_score=min_score)
     show(rows, format, limit, brief=["subject", "relation", "object", "score", "evidence"])
     workspace.reporter.notice(
         f"{rows.height:,} proposals for {rows['subject'].n_unique():,} terms. "

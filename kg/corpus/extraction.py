@@ -1,59 +1,36 @@
-"""Reading triples off the precise patterns, without a parser.
-
-Counting asks whether a given term could fill a slot. Here the term is unknown, so a phrase is taken only
-where its bounds and its role leave little doubt.
-"""
+"""Reading triples and terms off the text, without a parser."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from kg.corpus import lexicon, slots
+from kg.corpus.chunking import MAX_WORDS, whole_fills, with_modifiers
 from kg.corpus.concordance import cut
 from kg.corpus.index import Corpus
-from kg.corpus.kernel import Ints
 from kg.corpus.language import Language
-from kg.corpus.lexicon import (
-    AUXILIARY,
-    CAPITAL,
-    COMMA,
-    DETERMINER,
-    GENITIVE,
-    GERUND,
-    JOINED,
-    NOUN,
-    PARTICIPLE,
-    PLURAL,
-    PREPOSITION,
-    VERB,
-)
-from kg.corpus.patterns import Pattern, Slot
-from kg.corpus.phrases import SENTENCE, Phrases
+from kg.corpus.patterns import Pattern
+from kg.corpus.phrases import Phrases
 from kg.corpus.segment import Segment
+from kg.corpus.slots import SlotFinder
 from kg.corpus.terms import term_keys, term_phrases
 from kg.model import term_name
 
-MAX_WORDS = 5
 ENDS = ("subject", "object")
 
-Flags = NDArray[np.bool_]
-
 _WORD = r"\p{L}[\p{L}\p{M}\d]*(?:[-‐‑'’][\p{L}\p{M}\d]+)*"
-_MODIFIERS = 3
+_AROUND = 8  # characters
+_MOST_QUOTED = 1000  # characters
 
 
 def statements(corpus: Corpus) -> pl.DataFrame:
     """A row for each distinct triple that the precise patterns state, the best supported first.
 
     `subject` and `object` are written as they most often are, and each has a `_key`. `support` is the
-    number of distinct sentences; `segment` and `sentence` place the shortest of them for `sentences_of`.
+    number of distinct statements; `segment` and `sentence` place the shortest of them for `sentences_of`.
     """
     patterns = corpus.language.precise
-    parts = corpus.map(
-        _stated, patterns, slots.SlotFinder(patterns, corpus.language), description="Extracting"
-    )
+    parts = corpus.map(_stated, patterns, SlotFinder(patterns, corpus.language), description="Extracting")
     found = pl.concat(part.with_columns(segment=number) for number, part in enumerate(parts))
     # A capital at the start of a sentence says nothing of how a term is written.
     spellings = (
@@ -100,41 +77,12 @@ def sentences_of(corpus: Corpus, rows: pl.DataFrame) -> pl.Series:
     places = rows.select("segment", "sentence").with_row_index().drop_nulls().sort("sentence")
     for (number,), part in places.group_by("segment"):
         found = corpus.segments[number].sentence_texts(part["sentence"].to_numpy())
-        texts.scatter(part["index"], found.str.slice(0, 1000))
+        texts.scatter(part["index"], found.str.head(_MOST_QUOTED))
     return texts
 
 
-class _Text:
-    """What stands at given positions of a segment, each seen from within its own sentence."""
-
-    def __init__(self, segment: Segment, sentences: Ints) -> None:
-        self._segment = segment
-        self.first, self.stop = segment.starts[sentences], segment.starts[sentences + 1]
-
-    def _at(self, of_form: NDArray[np.generic], at: Ints, outside: int) -> Ints:
-        inside = (self.first <= at) & (at < self.stop)
-        return np.where(inside, of_form[self._segment.tokens[np.where(inside, at, 0)]], outside)
-
-    def has(self, trait: int, at: Ints) -> Flags:
-        return self._at(self._segment.traits, at, 0) & trait > 0
-
-    def kind(self, at: Ints) -> Ints:
-        """The class of each token; the first half of a compound is a noun."""
-        kinds = self._at(self._segment.traits, at, lexicon.MARK) & lexicon.CLASS
-        return np.where(self.has(JOINED, at + 1) & (kinds != lexicon.MARK), NOUN, kinds)
-
-    def among(self, words: Sequence[str], at: Ints) -> Flags:
-        """Whether each token is one of `words`, in either number."""
-        keys, forms = self._segment.keys
-        wanted = lexicon.hashed(pl.Series(words, dtype=pl.String), self._segment.language)[0]
-        listed = np.zeros(len(forms), np.bool_)
-        for low, high in zip(keys.searchsorted(wanted), keys.searchsorted(wanted, "right"), strict=True):
-            listed[forms[low:high]] = True
-        return self._at(listed, at, 0) > 0
-
-
-def _stated(segment: Segment, patterns: Sequence[Pattern], finder: slots.SlotFinder) -> pl.DataFrame:
-    phrases = _whole_phrases(segment, patterns, finder.fills(segment))
+def _stated(segment: Segment, patterns: Sequence[Pattern], finder: SlotFinder) -> pl.DataFrame:
+    phrases = whole_fills(segment, patterns, finder.fills(segment))
     pairs = phrases.filter(side=0).join(phrases.filter(side=1), on="occurrence", suffix="_y")
     spans = np.sort(pairs.select("begin", "end", "begin_y", "end_y").to_numpy(), axis=1)
     parts = pl.DataFrame(
@@ -142,7 +90,11 @@ def _stated(segment: Segment, patterns: Sequence[Pattern], finder: slots.SlotFin
         dict.fromkeys(("before", "first", "between", "second", "after"), pl.String),
         orient="row",
     )
-    in_order, whole = pl.col("begin") < pl.col("begin_y"), pl.concat_str(parts.columns)
+    in_order, first = pl.col("begin") < pl.col("begin_y"), segment.starts[pairs["sentence"].to_numpy()]
+    # Documents copy each other with small changes, so only the words around a statement tell it from another.
+    around = pl.concat_str(
+        pl.col("before").str.tail(_AROUND), *parts.columns[1:-1], pl.col("after").str.head(_AROUND)
+    )
     found = (
         pairs.hstack(parts)
         .select(
@@ -150,10 +102,10 @@ def _stated(segment: Segment, patterns: Sequence[Pattern], finder: slots.SlotFin
             relation=pl.lit(pl.Series([p.relation for p in patterns], dtype=pl.String)).gather("pattern"),
             subject=pl.when(in_order).then("first").otherwise("second"),
             object=pl.when(in_order).then("second").otherwise("first"),
-            subject_inside="inside",
-            object_inside="inside_y",
-            digest=whole.hash(),
-            length=whole.str.len_bytes(),
+            subject_inside=pl.col("begin") > first,
+            object_inside=pl.col("begin_y") > first,
+            digest=around.str.to_lowercase().hash(),
+            length=pl.concat_str(parts.columns).str.len_bytes(),
         )
         .filter(_is_term(pl.col(end)) for end in ENDS)
     )
@@ -163,26 +115,8 @@ def _stated(segment: Segment, patterns: Sequence[Pattern], finder: slots.SlotFin
 
 def _compounds(segment: Segment, heads: Phrases, most: int) -> pl.DataFrame:
     language, found = segment.language, heads.bind(segment).occurrences()
-    text, begin = _Text(segment, found["sentence"].to_numpy()), found["position"].to_numpy()
-    end = begin + (length := heads.lengths[found["phrase"].to_numpy()])
-    for _ in range(_MODIFIERS):
-        if language.head_first:
-            end = end + (text.kind(end) <= PARTICIPLE)
-        else:
-            begin = begin - (text.kind(begin - 1) <= PARTICIPLE)
-    # After anything else the first word could be a verb, and what something "is a" is made up on the spot.
-    opened = np.isin(text.kind(begin - 1), [DETERMINER, GENITIVE, PREPOSITION]) & (
-        text.kind(begin - 2) != AUXILIARY
-    )
-    keep = (
-        (end - begin > length)
-        & (end - begin <= MAX_WORDS)
-        & opened
-        & (text.kind(end) > PARTICIPLE)
-        & ~text.among(language.extraction["before_verbs"], begin - 1)
-        & _is_plain(text, language, begin, end)
-    )
-    begin, end = begin[keep], end[keep]
+    begin, length = found["position"].to_numpy(), heads.lengths[found["phrase"].to_numpy()]
+    begin, end = with_modifiers(segment, found["sentence"].to_numpy(), begin, begin + length)
     tokens = segment.tokens.take(begin[:, None] + np.arange(-1, MAX_WORDS + 1), mode="clip")
     words = pl.DataFrame(tokens[:, 1:-1], orient="row").select(
         pl.when(pl.Series(end - begin > offset)).then(pl.nth(offset)) for offset in range(MAX_WORDS)
@@ -210,117 +144,3 @@ def _is_term(text: pl.Expr) -> pl.Expr:
 
 def _keys(texts: pl.Series, language: Language) -> pl.Series:
     return term_keys(pl.select(term_name(pl.lit(texts))).to_series(), language)
-
-
-def _whole_phrases(segment: Segment, patterns: Sequence[Pattern], fills: Ints) -> pl.DataFrame:
-    """The fills that are surely a whole term, with their bounds mended."""
-    language, text = segment.language, _Text(segment, fills[:, SENTENCE])
-    begin, end, side, pattern = (fills[:, c] for c in (slots.BEGIN, slots.END, slots.SIDE, slots.PATTERN))
-    shapes = np.array(
-        [(p.subject_first, p.relation == "is_a", p.left == Slot.SUBJECT) for p in patterns], bool
-    )
-    subject_first, is_a, has_verb = shapes.reshape(-1, 3)[pattern].T
-    left, is_class = subject_first == (side == 0), is_a & (side == 1)
-    quantities = language.extraction["quantities"]
-
-    for _ in range(2):  # "two herbs"
-        begin = begin + (
-            text.among(quantities, begin) & is_class & (end - begin > 1) & ~text.has(JOINED, begin + 1)
-        )
-    if not language.head_first:
-        end = np.where(left, end, _first_plural(text, begin, end))
-
-    # "The leaves of trees such as oaks" and "sources of iron such as beans" look alike, so neither is taken.
-    link = begin - 1 - (text.kind(begin - 1) == DETERMINER)
-    governed = left & (text.kind(link) == GENITIVE) & ~(is_class & text.among(quantities, link - 1))
-    keep = ~governed & _is_plain(text, language, begin, end)
-    linked = text.kind(end) == GENITIVE
-    stop = _run_end(text, end + 1)
-    keep &= ~linked | (
-        (~is_class | ~left & language.head_first)
-        & _is_plain(text, language, end + 1, stop)
-        & (text.kind(stop) != GENITIVE)
-    )
-    end = np.where(linked, stop, end)
-    keep &= (end - begin <= MAX_WORDS) & np.where(
-        left, _opens_cleanly(text, language, begin, end, has_verb), _closes_cleanly(text, end)
-    )
-    columns = {
-        "occurrence": slots.OCCURRENCE,
-        "pattern": slots.PATTERN,
-        "side": slots.SIDE,
-        "rank": slots.RANK,
-    }
-    phrases = pl.DataFrame({name: fills[:, column] for name, column in columns.items()}).with_columns(
-        sentence=fills[:, SENTENCE],
-        begin=begin,
-        end=end,
-        inside=begin > text.first,
-        keep=keep,
-        found=fills[:, slots.BEGIN],
-        opens=left & ~has_verb & (link < text.first),
-        runs_on=~left & (end - begin > 1) & (end == fills[:, slots.END]) & ~_before_verb(text, begin, end),
-    )
-    slot = ("occurrence", "side")
-    # "Herbs such as dill hate frost": a sentence that the pattern opens has its verb after the list, or in it.
-    holds_verb = pl.col("runs_on") & pl.col("opens").any().over("occurrence")
-    return (
-        phrases.filter(
-            "keep",
-            ~(holds_verb & (pl.col("rank") == pl.col("rank").max().over(slot))),
-            pl.col("found") == pl.col("found").min().over(*slot, "rank") if language.head_first else True,
-        )
-        .sort(*slot, "rank", "end")
-        .unique([*slot, "rank"], keep="first", maintain_order=True)
-    )
-
-
-def _run_end(text: _Text, at: Ints) -> Ints:
-    for _ in range(MAX_WORDS):
-        at = at + (text.kind(at) <= GERUND)
-    return at
-
-
-def _first_plural(text: _Text, begin: Ints, end: Ints) -> Ints:
-    """Modifiers are singular, so in "weeds hate frost" the phrase ends at the plural."""
-    for offset in range(MAX_WORDS):
-        at = begin + offset
-        plural = text.has(PLURAL, at) & ~text.has(CAPITAL, at) & ~text.has(JOINED, at + 1)
-        end = np.where(plural & (at < end), at + 1, end)
-    return end
-
-
-def _is_plain(text: _Text, language: Language, begin: Ints, end: Ints) -> Flags:
-    """Whether each phrase is nouns and their modifiers alone, and names something in particular."""
-    lists = language.extraction
-    head = begin if language.head_first else end - 1
-    plain = (end > begin) & (text.kind(head) <= GERUND) & ~text.among(lists["quantities"], begin)
-    plain &= ~text.among(lists["quantities"], head) & ~(
-        (end - begin == 1) & text.among(lists["generic"], head)
-    )
-    for offset in range(MAX_WORDS):
-        at = begin + offset
-        fits = text.kind(at) <= (PARTICIPLE if offset == 0 or language.head_first else GERUND)
-        fits &= ~text.among(language.words["vague"], at) | text.has(CAPITAL, at) & text.has(CAPITAL, at + 1)
-        if not language.head_first:
-            fits &= ~text.has(PLURAL, at) | text.has(CAPITAL, at) & text.has(CAPITAL, at + 1) | (at == head)
-        plain &= fits | (at >= end)
-    return plain
-
-
-def _opens_cleanly(text: _Text, language: Language, begin: Ints, end: Ints, subject: Flags) -> Flags:
-    """Whether a phrase before its pattern starts with no verb, and is no one's possession."""
-    before, single = text.kind(begin - 1), end - begin == 1
-    after_article = (before == DETERMINER) | (begin == text.first)
-    verbal = text.among(language.extraction["before_verbs"], begin - 1) & ~single & ~subject
-    verbal |= (text.kind(begin) != NOUN) & ~single & ~after_article
-    return ~verbal & (before != lexicon.POSSESSIVE)
-
-
-def _closes_cleanly(text: _Text, end: Ints) -> Flags:
-    return text.kind(end) != lexicon.POSSESSIVE
-
-
-def _before_verb(text: _Text, begin: Ints, end: Ints) -> Flags:
-    """Whether a verb or a pause follows each phrase, or else it is a name, so that no verb hides in it."""
-    return np.isin(text.kind(end), [VERB, AUXILIARY, COMMA, lexicon.CLOSE]) | text.has(CAPITAL, end - 1)

@@ -26,7 +26,7 @@ _LISTS = {
     ),
     "endings": ("participles", "gerunds"),
     "number": ("endings", "plus_s", "plus_es", "irregular", "invariant"),
-    "extraction": ("generic", "quantities", "before_verbs"),
+    "extraction": ("generic", "quantities", "pointers", "before_verbs"),
 }
 _SETTINGS = ("language", "pipeline", "head")
 _FUNCTION_WORDS = _LISTS["words"][:8]

@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from kg.corpus.language import Language
 from kg.errors import InputError, require_choice
 from kg.judgments import majorities
-from kg.model import TABLES, identified, term_name
+from kg.model import MAX_TERM_LENGTH, TABLES, identified, term_name
 from kg.relations import resolve_relation
-from kg.store.protocol import Snapshot, Transaction
 from kg.workspace.base import Change
 from kg.workspace.judging import Judging
 from kg.workspace.thesaurus import Thesaurus
@@ -22,11 +20,10 @@ if TYPE_CHECKING:
     from kg.scoring.thesaurus.algebra import Floats
 
 SOURCE = "extracted"
-LARGE = 1_000_000
-"""In a corpus of so many words, what only one sentence says is mostly noise or trivia."""
 MIN_SCORE = 0.02
 
-_ENDS = ("subject", "object")
+# From each of these sizes on a triple needs one more sentence, since chance alone states more.
+_LARGE = (1_000_000, 10_000_000)
 _NEIGHBOURS = 50
 _MOST_UNPARSED = 20_000  # terms from patterns and head words
 
@@ -35,10 +32,11 @@ class Enriching(Judging, Thesaurus, Validating):
     def extract(self, *, min_support: int | None = None, relations: Sequence[str] = ()) -> pl.DataFrame:
         """Store the triples that the corpus states as the source `extracted`, in place of the last run's.
 
-        A triple needs `min_support` distinct sentences: by default 1, or 2 from a million words on. Rows hold
-        `subject`, `relation`, `object`, `support`, whether the triple is `new` to the graph, and a `sentence`.
+        A triple needs `min_support` sentences: by default 1, 2 from a million words on, and 3 from ten
+        million. Rows hold `subject`, `relation`, `object`, `support`, whether it is `new`, and a `sentence`.
         """
         from kg.corpus.extraction import sentences_of, statements
+        from kg.workspace.concepts import as_stored
         from kg.workspace.deriving import replace_source
 
         if min_support is not None and min_support < 1:
@@ -54,8 +52,8 @@ class Enriching(Judging, Thesaurus, Validating):
                 )
             wanted = [require_choice("relation", resolve_relation(name)[0], known) for name in relations]
             found = statements(corpus).filter(pl.col("relation").is_in(wanted or known))
-            least = min_support or (1 if corpus.words < LARGE else 2)
-            rows = _as_stored(found.filter(pl.col("support") >= least), graph, corpus.language)
+            least = min_support or 1 + sum(corpus.words >= size for size in _LARGE)
+            rows = as_stored(found.filter(pl.col("support") >= least), graph, corpus.language)
             replace_source(change, SOURCE, "triples", rows)
             others = graph.read("triples", ["id", "sources"]).filter(pl.col("sources") != [SOURCE])
         if rows.height < found.height:
@@ -72,31 +70,37 @@ class Enriching(Judging, Thesaurus, Validating):
             sentence=sentences_of(corpus, rows),
         )
 
-    def suggest(self, *, min_score: float = MIN_SCORE) -> pl.DataFrame:
-        """Propose up to three places for each term of the corpus that the ontology lacks, and store them.
+    def suggest(self, *terms: str, min_score: float = MIN_SCORE) -> pl.DataFrame:
+        """Propose up to three places for each term that the ontology lacks, and store the proposals.
 
-        Rows come best first: the term's name as `subject`, `relation`, a concept's label as `object`, `score`
-        (a probability), `rank` among the term's places, `evidence`, the term's `text`, the concept's `uri`,
-        and `id`. What people have accepted or rejected is left out.
+        Without `terms`, the corpus's own are placed. Rows come best first: the term's name as `subject`,
+        `relation`, a concept's label as `object`, `score` (a probability), `rank` among the term's places,
+        `evidence`, the term's `text`, the concept's `uri`, and `id`. What people have decided is left out.
         """
         from kg.corpus.extraction import sentences_of
         from kg.scoring.placement.proposals import proposals
+        from kg.workspace.concepts import decided, hierarchy_of, known_keys
 
         if not 0 <= min_score <= 1:
             raise InputError(f"min_score must be from 0 to 1, not {min_score}.")
+        if not all(0 < len(term.strip()) <= MAX_TERM_LENGTH for term in terms):
+            raise InputError(f"A term must have from 1 to {MAX_TERM_LENGTH} characters.")
         self._require_corpus()
         with self._writing() as change:
             corpus, graph, log = self._corpus(change), change.graph, self.store.judgments()
-            hierarchy = _hierarchy(graph, corpus.language)
-            findings = self._findings(hierarchy, _labels(graph, corpus.language)["key"])
-            rows = proposals(hierarchy, findings, self._confidence, _decided(log, hierarchy, corpus.language))
-            rows = rows.filter(pl.col("score") >= min_score)
+            language, hierarchy = corpus.language, hierarchy_of(graph, corpus.language)
+            findings = self._findings(hierarchy, known_keys(graph, language), terms)
+            rows = proposals(
+                hierarchy, findings, self._confidence, decided(log, hierarchy, language), min_score
+            )
             rows = rows.with_columns(evidence=pl.coalesce(sentences_of(corpus, rows), "reason"))
-            rows = identified(rows, corpus.language.code).select(list(TABLES["suggestions"]))
+            rows = identified(rows, language.code).select(list(TABLES["suggestions"]))
             # An accepted suggestion stays stored, since an export needs its concept and its written form.
-            accepted = majorities(log).filter(judgment=2)["edge"]
-            kept = graph.read("suggestions").filter(pl.col("id").is_in(accepted.implode()))
-            graph.put("suggestions", pl.concat([kept, rows]))
+            accepted = pl.col("id").is_in(majorities(log).filter(judgment=2)["edge"].implode())
+            untouched = ~pl.col("subject").is_in(findings.terms["name"].implode()) & findings.asked
+            graph.put(
+                "suggestions", pl.concat([graph.read("suggestions").filter(accepted | untouched), rows])
+            )
         if findings.near is None:
             self.reporter.notice("These come from patterns and head words alone. `kg thesaurus` adds more.")
         return rows.select("subject", "relation", "object", "score", "rank", "evidence", "text", "uri", "id")
@@ -112,7 +116,9 @@ class Enriching(Judging, Thesaurus, Validating):
             yield change
             graph = change.graph
             if not labels.equals(graph.read("labels")) or graph.read("concepts")["deprecated"].any():
-                _drop_settled(graph, self._language(graph))
+                from kg.workspace.concepts import drop_settled
+
+                drop_settled(graph, self._language(graph))
             if not set(documents["digest"]) <= set(change.local.read("corpus_sources", ["digest"])["digest"]):
                 graph.put(
                     "suggestions", graph.read("suggestions").with_columns(evidence=pl.lit(None, pl.String))
@@ -126,16 +132,40 @@ class Enriching(Judging, Thesaurus, Validating):
         if triples.is_empty():
             return pl.Series(dtype=pl.Float64)
         # Never the remembered service: these are thousands of terms that the user has not even seen.
-        return self.assess(triples.select("relation", *_ENDS), ["confidence"], counts="corpus")["confidence"]
+        return self.assess(triples.select("subject", "relation", "object"), ["confidence"], counts="corpus")[
+            "confidence"
+        ]
 
-    def _findings(self, hierarchy: "Hierarchy", known: pl.Series) -> "Findings":
-        """What the corpus says of its terms, other than those with `known` keys."""
-        from kg.corpus.extraction import compounds, statements
-        from kg.corpus.terms import term_keys
+    def _findings(self, hierarchy: "Hierarchy", known: pl.Series, asked: Sequence[str] = ()) -> "Findings":
+        """What the corpus says of the `asked` terms or else of its own, but for the `known` keys."""
+        from kg.corpus.extraction import statements
         from kg.scoring.placement.signals import Findings
+        from kg.workspace.concepts import keyed
+
+        corpus, is_known = self._corpus(), pl.col("key").is_in(known.implode())
+        stated, parsed = statements(corpus), self.is_parsed()
+        if asked:
+            terms = pl.DataFrame({"text": asked, "mentions": 1}).with_columns(name=term_name(pl.col("text")))
+            terms = keyed(terms, "name", corpus.language)
+            for text in terms.filter(is_known)["text"]:
+                self.reporter.warn(f"{text!r} is in the ontology already.")
+        else:
+            terms = self._candidates(hierarchy, stated, parsed)
+        terms = terms.filter(~is_known).unique("key", keep="first", maintain_order=True)
+        if not parsed or terms.is_empty():
+            return Findings(terms, stated, asked=bool(asked))
+        near = keyed(self.neighbours(hierarchy.labels["name"], top=_NEIGHBOURS), "term", corpus.language)
+        return Findings(
+            terms, stated, near.select("key", "score", name="seed"), self._encoding(), bool(asked)
+        )
+
+    def _candidates(self, hierarchy: "Hierarchy", stated: pl.DataFrame, parsed: bool) -> pl.DataFrame:
+        """The thesaurus's terms, then those that a pattern states something of or that narrow a label."""
+        from kg.corpus.extraction import compounds
+        from kg.corpus.terms import term_keys
+        from kg.workspace.concepts import keyed
 
         corpus = self._corpus()
-        stated, language = statements(corpus), corpus.language
         # A class is often made up on the spot ("a greedy herb"), so being one does not make a term.
         ends = [(stated, "subject"), (stated.filter(pl.col("relation") != "is_a"), "object")]
         terms = (
@@ -143,17 +173,14 @@ class Enriching(Judging, Thesaurus, Validating):
             .vstack(compounds(corpus, hierarchy.labels["name"], _MOST_UNPARSED))
             .group_by("key")
             .agg(pl.first("text"), pl.sum("mentions"))
+            .sort(-pl.col("mentions"), "key")
+            .head(_MOST_UNPARSED)
             .with_columns(name=term_name(pl.col("text")))
         )
-        generic = [*language.extraction["generic"], *language.extraction["quantities"]]
-        new = ~pl.col("key").is_in(pl.concat([known, term_keys(generic, language)]).implode())
-        terms = terms.filter(new).sort(-pl.col("mentions"), "key").head(_MOST_UNPARSED)
-        if not self.is_parsed():
-            return Findings(terms, stated)
-        parsed = _keyed(self.corpus_terms(), "name", language).filter(new).select(terms.columns)
-        terms = pl.concat([parsed, terms]).unique("key", keep="first", maintain_order=True)
-        near = _keyed(self.neighbours(hierarchy.labels["name"], top=_NEIGHBOURS), "term", language)
-        return Findings(terms, stated, near.select("key", "score", name="seed"), self._encoding())
+        if parsed:
+            terms = keyed(self.corpus_terms(), "name", corpus.language).select(terms.columns).vstack(terms)
+        generic = [*corpus.language.extraction["generic"], *corpus.language.extraction["quantities"]]
+        return terms.filter(~pl.col("key").is_in(term_keys(generic, corpus.language).implode()))
 
     def _encoding(self) -> "Callable[[pl.Series], Floats] | None":
         """Gives names their vectors; those of the corpus's terms are cached already."""
@@ -173,68 +200,3 @@ class Enriching(Judging, Thesaurus, Validating):
             return np.array([cached[name] for name in names])
 
         return encode
-
-
-def _keyed(rows: pl.DataFrame, column: str, language: Language, key: str = "key") -> pl.DataFrame:
-    from kg.corpus.terms import term_keys
-
-    return rows.with_columns(term_keys(rows[column], language).alias(key))
-
-
-def _as_stored(rows: pl.DataFrame, graph: Snapshot, language: Language) -> pl.DataFrame:
-    """Write each end as the stored term that differs from it only in number, a concept's label first."""
-    labelled = pl.col("id").is_in(graph.read("labels", ["term_id"])["term_id"].implode())
-    stored = (
-        _keyed(graph.read("terms", where={"lang": [language.code]}), "name", language)
-        .sort(~labelled, "name")
-        .unique("key", keep="first")
-    )
-    return rows.with_columns(
-        pl.col(f"{end}_key").replace_strict(stored["key"], stored["text"], default=pl.col(end)).alias(end)
-        for end in _ENDS
-    )
-
-
-def _labels(graph: Snapshot, language: Language) -> pl.DataFrame:
-    """The labels in the workspace's language, with each one's `name` and `key`."""
-    terms = graph.read("terms", ["id", "name"], {"lang": [language.code]})
-    return _keyed(graph.read("labels").join(terms, left_on="term_id", right_on="id"), "name", language)
-
-
-def _current(graph: Snapshot) -> pl.DataFrame:
-    """The `uri` of each concept that is in use, and the name of its `label`."""
-    concepts = graph.read("concepts").filter(~pl.col("deprecated").fill_null(False)).drop_nulls("label")
-    return concepts.select("uri", term_name(pl.col("label")).alias("label"))
-
-
-def _hierarchy(graph: Snapshot, language: Language) -> "Hierarchy":
-    from kg.scoring.placement.signals import Hierarchy
-
-    exact = _labels(graph, language).filter(pl.col("scope").fill_null("exact") == "exact")
-    labels = exact.join(_current(graph), on="uri").select("uri", "name", "key", "label").sort("uri", "name")
-    if labels.is_empty():
-        raise InputError(
-            f"There is no concept with a label in {language.code!r} to place terms under. "
-            "Start with `kg load ontology.owl`; `kg extract` needs none."
-        )
-    subclasses = graph.read("subclasses").filter(pl.col("parent").is_in(labels["uri"].implode()))
-    return Hierarchy(labels, subclasses, language.head_first)
-
-
-def _decided(log: pl.DataFrame, hierarchy: "Hierarchy", language: Language) -> pl.DataFrame:
-    """The `key`, `relation` and `uri` of what people have decided, in any number and under any label."""
-    edges = majorities(log).filter(pl.col("judgment") != 1).join(log.unique("edge"), on="edge")
-    turned = edges.filter(relation="synonym").with_columns(subject="object", object="subject")
-    edges = _keyed(_keyed(pl.concat([edges, turned]), "subject", language), "object", language, "label_key")
-    return edges.join(hierarchy.labels, left_on="label_key", right_on="key").select("key", "relation", "uri")
-
-
-def _drop_settled(graph: Transaction, language: Language) -> None:
-    """Drop the suggestions whose concept has gone or been renamed, or whose term now labels a concept."""
-    stored = graph.read("suggestions")
-    standing = (
-        _keyed(stored, "subject", language)
-        .join(_labels(graph, language), on="key", how="anti")
-        .join(_current(graph), left_on=["uri", "object"], right_on=["uri", "label"], how="semi")
-    )
-    graph.put("suggestions", stored.filter(pl.col("id").is_in(standing["id"].implode())))

@@ -1,4 +1,4 @@
-"""The signs that a new term is a kind of a concept: its words, what the text states, and what it is like."""
+"""The signs that a new term is a kind of a concept: its words, and what it is used or worded like."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -38,6 +38,8 @@ class Findings:
     near: pl.DataFrame | None = None
     """A label's `name`, the `key` of a term that is used like it, and their `score`."""
     encode: Callable[[pl.Series], Floats] | None = None
+    asked: bool = False
+    """Whether the user named the terms, so that they surely belong."""
 
     @property
     def mode(self) -> str:
@@ -56,16 +58,14 @@ def signals(hierarchy: Hierarchy, findings: Findings) -> pl.DataFrame:
     if findings.encode is not None:
         ours, theirs = findings.encode(terms["name"]), findings.encode(hierarchy.labels["name"])
         parts += _by_likeness("meaning", _nearest(terms, hierarchy.labels, ours, theirs), hierarchy)
-    children = hierarchy.subclasses.group_by(uri="parent").agg(children=pl.len().log1p())
     pairs = (
         pl.concat(parts, how="diagonal_relaxed")
         .group_by(PAIR)
         .agg(pl.all().first(ignore_nulls=True))
-        .join(children, on="uri", how="left")
         .join(terms.select("key", "mentions"), on="key")
         .with_columns(
             bias=1.0,
-            leaf=pl.col("children").is_null().cast(pl.Float64),
+            leaf=(~pl.col("uri").is_in(hierarchy.subclasses["parent"].implode())).cast(pl.Float64),
             mentions=pl.col("mentions").log(),
             phrase=pl.col("key").str.contains(" ").cast(pl.Float64),
         )
@@ -78,7 +78,7 @@ def signals(hierarchy: Hierarchy, findings: Findings) -> pl.DataFrame:
 
 
 def headed(keys: pl.Series, hierarchy: Hierarchy) -> pl.DataFrame:
-    """For each `key`, the `uri`s whose label is its longest tail, and the number of words `dropped` for it."""
+    """For each `key`, the `uri`s whose label is its longest tail, and the words `dropped` to get that."""
     words, dropped = pl.col("key").str.split(" "), pl.col("dropped")
     tail = words.list.head(words.list.len() - dropped) if hierarchy.head_first else words.list.slice(dropped)
     return (
@@ -116,11 +116,6 @@ def stated_places(hierarchy: Hierarchy, findings: Findings) -> pl.DataFrame:
 def _by_words(hierarchy: Hierarchy, findings: Findings) -> Iterator[pl.DataFrame]:
     terms = findings.terms.select("key")
     yield headed(terms["key"], hierarchy).select(*PAIR, narrows=1.0)
-    yield (
-        stated_places(hierarchy, findings)
-        .filter(relation="is_a")
-        .select(*PAIR, stated=pl.col("support").log1p())
-    )
     head = pl.col("key").str.split(" ").list.get(0 if hierarchy.head_first else -1)
     alike = (
         hierarchy.parents(hierarchy.labels.select("uri", "label", head=head))
