@@ -167,6 +167,7 @@ def whole_fills(segment: Segment, patterns: Sequence[Pattern], rows: Ints) -> pl
     text, begin, end = fills.text, fills.begin, fills.end
     doubtful = fills.is_fragment() | fills.is_verbal() | fills.is_false_subject() | fills.is_false_class()
     closed = np.isin(fills.after, [lexicon.VERB, AUXILIARY, lexicon.COMMA, lexicon.CLOSE])
+    suspect = ((end - begin > 1) | (text.kind(begin - 1) == lexicon.COMMA)) & ~text.has(CAPITAL, end - 1)
     columns = {
         "occurrence": slots.OCCURRENCE,
         "pattern": slots.PATTERN,
@@ -179,11 +180,7 @@ def whole_fills(segment: Segment, patterns: Sequence[Pattern], rows: Ints) -> pl
         end=end,
         keep=fills.plain & ~doubtful,
         opens=fills.left & ~fills.in_clause & (fills.before < text.first),
-        runs_on=~fills.left
-        & (end - begin > 1)
-        & (end == rows[:, slots.END])
-        & ~closed
-        & ~text.has(CAPITAL, end - 1),
+        runs_on=~fills.left & suspect & (end == rows[:, slots.END]) & ~closed,
     )
     item = ("occurrence", "side", "rank")
     # "Herbs such as dill hate frost": a sentence that the pattern opens has its verb in or after the list.

@@ -18,6 +18,7 @@ def stated(folder, *texts, **options):
         ("We like herbs such as basil and dill.", {"basil is_a herbs", "dill is_a herbs"}),
         ("Basil and other herbs hate frost.", {"basil is_a herbs"}),
         ("Herbs such as basil and dill hate frost.", {"basil is_a herbs"}),
+        ("Herbs, such as basil, thrive in June.", {"basil is_a herbs"}),
         ("We hold your data, including date of birth.", {"date of birth is_a data"}),
         ("There are many kinds of herbs such as dill.", {"dill is_a herbs"}),
         ("They had two tools, including a long-handled hoe.", {"long-handled hoe is_a tools"}),
