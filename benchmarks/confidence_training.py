@@ -1,12 +1,12 @@
-"""Rebuild the model of `confidence` from gold/wordnet-train.tsv, and print its cross-validation.
+"""Rebuild the background vectors and the network of `confidence`.
 
-    python -m benchmarks.confidence_training [--work FOLDER] [--folds 4]
+python -m benchmarks.confidence_training [--work FOLDER] [--folds N]
 
-The pairs are seen in all of Wikipedia and in smaller corpora cut from it, most of them on one topic.
-The other gold files are read only to keep their pairs out of the ones that are generated here.
+The true pairs are those of gold/wordnet-train.tsv and of two ontologies. They are seen in all of Wikipedia,
+and in smaller corpora cut from it, most of them on one topic. The other gold files are read only to keep
+their pairs out.
 """
 
-import argparse
 import zlib
 from dataclasses import asdict
 from pathlib import Path
@@ -15,15 +15,22 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
+from benchmarks.confidence_network import fit
+from benchmarks.gold import arguments, gold, indexed
 from benchmarks.harness import data_folder, print_table
 from kg import Workspace
-from kg.corpus import survey
+from kg.corpus.counting import CorpusCounts
 from kg.corpus.index import Corpus
 from kg.corpus.indexer import Indexer
-from kg.model import term_name
+from kg.scoring.confidence import background, model
 from kg.scoring.confidence.cache import spaces_of
 from kg.scoring.confidence.features import Evidence
-from kg.scoring.confidence.model import MIRROR, PATH, READINGS, Model
+from kg.scoring.evaluation.metrics import best_f1
+
+Examples = tuple[pl.DataFrame, np.ndarray, list[str]]
+
+TERMS = ["subject", "object"]
+ONTOLOGIES = ["envo.obo", "so.owl"]
 
 # The words of each smaller corpus, and those that choose its documents; none for a random choice.
 CUTS = [
@@ -40,23 +47,49 @@ CUTS = [
     (60_000, "bone|muscle|organ|brain|skin"),
     (60_000, "number|triangle|function|shape|unit"),
     (60_000, "tool|vehicle|weapon|instrument|clothing"),
+    (1_500_000, "law|legal|court|contract|statute"),
+    (1_500_000, "software|computer|data|network|protocol"),
+    (1_500_000, "patient|disease|treatment|symptom|medic"),
+    (1_500_000, "market|business|financ|management|econom"),
 ]
 
 
-def gold(name: str) -> pl.DataFrame:
-    table = pl.read_csv(data_folder() / "gold" / f"{name}.tsv", separator="\t", quote_char=None)
-    return table.with_columns(term_name(pl.col(side)).alias(side) for side in ("subject", "object"))
-
-
-def labelled_pairs() -> pl.DataFrame:
-    """Each pair once, with its `reading`. Reversed and wrong-relation rows only repeat the true pairs."""
+def labelled_pairs(work: Path) -> pl.DataFrame:
+    """Each pair once, with its `reading` and its `origin`."""
     readings = {"random": "unrelated", "sibling": "siblings"}
-    return (
-        gold("wordnet-train")
-        .filter(pl.col("kind").is_in(["correct", *readings]))
-        .select(
-            "subject", "object", reading=pl.col("kind").replace_strict(readings, default=pl.col("relation"))
+    # Reversed and wrong-relation rows only repeat the true pairs.
+    wordnet = gold("wordnet-train").filter(pl.col("kind").is_in(["correct", *readings]))
+    wordnet = wordnet.select(
+        *TERMS, reading=pl.col("kind").replace_strict(readings, default=pl.col("relation"))
+    )
+    parts = {"wordnet": wordnet, "chains": _chains(wordnet)}
+    for name in ONTOLOGIES:
+        with Workspace(work / name) as workspace:
+            workspace.load(data_folder() / "ontologies" / name)
+            axioms = workspace.triples(relations=["is_a", "part_of"]).select(*TERMS, reading="relation")
+        parts[name] = pl.concat([axioms, _siblings(axioms)])
+    pairs = pl.concat(part.with_columns(origin=pl.lit(name)) for name, part in parts.items())
+    return pl.concat([pairs.head(wordnet.height), unseen(pairs.slice(wordnet.height))])
+
+
+def _chains(pairs: pl.DataFrame) -> pl.DataFrame:
+    """What follows in two or three steps, since people also say that a spaniel is an animal."""
+    steps = [pairs.filter(pl.col("reading").is_in(["is_a", "part_of"]))]
+    for _ in range(2):
+        joined = steps[-1].join(
+            steps[0],
+            left_on=["object", "reading"],
+            right_on=["subject", "reading"],
+            maintain_order="left_right",
         )
+        steps.append(joined.select("subject", object="object_right", reading="reading"))
+    return pl.concat(steps[1:])
+
+
+def _siblings(axioms: pl.DataFrame) -> pl.DataFrame:
+    children = axioms.filter(reading="is_a")
+    return children.select(
+        "subject", object=pl.col("subject").shuffle(seed=0).over("object"), reading=pl.lit("siblings")
     )
 
 
@@ -71,18 +104,22 @@ def unseen(pairs: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def shuffled(pairs: pl.DataFrame, times: int) -> pl.DataFrame:
-    """Unrelated pairs whose terms are just as common as those of the related ones."""
-    related = pairs.filter(pl.col("reading") != "unrelated")
-    true = related.filter(pl.col("reading") != "siblings")
-    drawn = (
-        true.with_columns(
-            subject=related["subject"].sample(true.height, shuffle=True, seed=seed),
-            reading=pl.lit("unrelated"),
-        )
-        for seed in range(times)
+def shuffled(pairs: pl.DataFrame, times: int, known: pl.DataFrame) -> pl.DataFrame:
+    """Unrelated pairs of the true pairs' terms. In every other draw they keep to one source and relation."""
+    true = pairs.filter(~pl.col("reading").is_in(["unrelated", "siblings"]))
+    draws = (pl.col("subject").shuffle(seed=seed) for seed in range(times))
+    drawn = pl.concat(
+        true.with_columns(draw if n % 2 else draw.over("origin", "reading"), reading=pl.lit("unrelated"))
+        for n, draw in enumerate(draws)
     )
-    return unseen(pl.concat(drawn))
+    related = pl.concat([known.select(TERMS), known.select(subject="object", object="subject")])
+    return unseen(drawn.join(related, on=TERMS, how="anti", maintain_order="left"))
+
+
+def with_counts(pairs: pl.DataFrame, corpus: Corpus, suffix: str = "") -> pl.DataFrame:
+    """Add how often each term occurs in a million words, as `fa` and `fb`."""
+    counts = CorpusCounts(corpus).pair_counts(pairs, "document").table
+    return pairs.hstack(counts.select((pl.col("fa", "fb") * 1e6 / corpus.words).name.suffix(suffix)))
 
 
 def corpora(workspace: Workspace, work: Path) -> list[Corpus]:
@@ -105,80 +142,67 @@ def corpora(workspace: Workspace, work: Path) -> list[Corpus]:
     return made
 
 
-def examples(corpus: Corpus, pairs: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray, list[str]]:
+def examples(corpus: Corpus, pairs: pl.DataFrame) -> Examples:
     """The pairs whose terms are in the corpus; their features, as pair x side x feature; and the names."""
-    present = pairs.filter(_seen(corpus, pairs))
-    pairs = pl.concat([present, shuffled(present, 2)])
-    evidence = Evidence(pairs.with_columns(relation=pl.lit("is_a")), corpus, spaces_of(corpus))
-    order, blocks = [], []
-    for rows, subjects, objects in evidence.chunks(np.arange(pairs.height)):
-        order.append(rows)
+    present = with_counts(pairs, corpus).filter(pl.col("fa") > 0, pl.col("fb") > 0)
+    # An ontology's terms all belong to its corpus's subject, so even its unrelated pairs have much in common.
+    topical = present.filter(
+        pl.col("reading") != "unrelated",
+        *(
+            pl.col(f) > pl.max_horizontal(2 * pl.col(f"{f} usually"), 2.5e6 / corpus.words)
+            for f in ("fa", "fb")
+        ),
+    )
+    pairs = pl.concat([present, shuffled(present, 1, pairs), *[topical] * 3, shuffled(topical, 8, pairs)])
+    evidence = Evidence(pairs.with_columns(relation=pl.lit("is_a")), corpus)
+    chunks, blocks = evidence.chunks(np.arange(pairs.height)), []
+    for subjects, objects in corpus.executor.map(evidence.features, chunks):
         blocks.append(np.array([[*subjects.values()], [*objects.values()]], np.float32).transpose(2, 0, 1))
-    return pairs[np.concatenate(order)].with_columns(words=corpus.words), np.concatenate(blocks), [*subjects]
+    return pairs[np.concatenate(chunks)].with_columns(words=corpus.words), np.concatenate(blocks), [*subjects]
 
 
-def _seen(corpus: Corpus, pairs: pl.DataFrame) -> pl.Series:
-    from kg.corpus.counting import CorpusCounts
+def pooled(parts: list[Examples]) -> Examples:
+    """All the corpora's examples, and some again as another language would give them: with no background."""
+    names = parts[0][2]
+    foreign = np.array(["known" not in name for name in names])
+    parts = [*parts, *((pairs, features * foreign, names) for pairs, features, _ in parts[2::3])]
+    pairs = pl.concat(pairs.with_columns(corpus=number) for number, (pairs, _, _) in enumerate(parts))
+    return pairs, np.concatenate([features for _, features, _ in parts]), names
 
-    return CorpusCounts(corpus).pair_counts(pairs, "document").absent.is_null()
+
+def cross_validate(pairs: pl.DataFrame, features: np.ndarray, names: list[str], folds: int) -> None:
+    """Print the best F1 of each relation against unrelated pairs, with the folds' objects kept apart."""
+    fold = np.array([zlib.crc32(name.encode()) % folds for name in pairs["object"]])
+    likelihoods = np.zeros((pairs.height, len(model.READINGS)))
+    for held in (fold == number for number in range(folds)):
+        network = fit(pairs.filter(~held), features[~held], names)
+        likelihoods[held] = network.likelihoods(features[held, 0], features[held, 1])
+    rows = []
+    for (_, words), part in pairs.with_row_index().group_by("corpus", "words", maintain_order=True):
+        rows.append([f"{words:,}"])
+        for relation in model.PRIORS:
+            true, false = (part.filter(reading=reading)["index"] for reading in (relation, "unrelated"))
+            chosen = np.append(true, false.sample(len(true), seed=0))
+            scores = model.posteriors(likelihoods[chosen], relation)[:, model.READINGS.index(relation)]
+            rows[-1].append(100 * best_f1(scores, np.arange(len(chosen)) < len(true)).f1)
+    print_table(["Words", *model.PRIORS], rows)
 
 
-def fit(
-    pairs: pl.DataFrame,
-    features: np.ndarray,
-    names: list[str],
-    units: int = 192,
-    epochs: int = 10,
-    dropout=0.2,
-    decay=0.2,
-    seed=0,
-) -> Model:
-    """AdamW on the cross-entropy, with dropout. Each pair is shown one way round or the other, at random."""
-    rng, batch, classes = np.random.default_rng(seed), 256, len(READINGS)
-    labels = pairs["reading"].replace_strict(READINGS, range(classes)).to_numpy()
-    # Every corpus gets the same mix of readings, so that its size and topic say nothing of the answer.
-    shares = (
-        (np.bincount(labels, minlength=classes) + np.bincount(np.take(MIRROR, labels), minlength=classes))
-        / 2
-        / len(labels)
-    )
-    overall = pl.len().over("reading") / pl.len()
-    weights = (
-        pairs.select(overall / (pl.len().over("words", "reading") / pl.len().over("words")))
-        .to_series()
-        .to_numpy()
-        .astype(np.float32)
-    )
-    width = 2 * len(names)
-    layers = [
-        rng.standard_normal((width, units), np.float32) / width**0.5,
-        np.zeros(units, np.float32),
-        rng.standard_normal((units, classes), np.float32) / units**0.5,
-        np.zeros(classes, np.float32),
-    ]
-    model = Model(np.array(names), features.mean(axis=(0, 1)), features.std(axis=(0, 1)) + 1e-3, *layers)
-    inputs = model.standard(features)
-    masks = (rng.random((16 * batch, width + units)) > dropout).astype(np.float32) / np.float32(1 - dropout)
-    moments = [np.zeros((2, *layer.shape), np.float32) for layer in layers]
-    batches = np.concatenate([rng.permutation(len(labels)) for _ in range(epochs)])
-    batches = batches[: len(batches) // batch * batch].reshape(-1, batch)
-    for step, rows in enumerate(batches, 1):
-        flip, mask = rng.integers(2, size=batch), masks[rng.integers(15 * batch) :][:batch]
-        x = np.hstack([inputs[rows, flip], inputs[rows, 1 - flip]]) * mask[:, :width]
-        hidden = x @ layers[0] + layers[1]
-        gate = (hidden > 0) * mask[:, width:]
-        hidden *= gate
-        logits = hidden @ layers[2] + layers[3]
-        error = np.exp(logits - logits.max(axis=1, keepdims=True))
-        error /= error.sum(axis=1, keepdims=True)
-        error[np.arange(batch), np.where(flip, np.take(MIRROR, labels[rows]), labels[rows])] -= 1
-        error *= weights[rows, None] / batch
-        inner = error @ layers[2].T * gate
-        gradients = (x.T @ inner, inner.sum(axis=0), hidden.T @ error, error.sum(axis=0))
-        rate = 0.002 * min(step / 100, 1) * (1 - step / len(batches))
-        for layer, gradient, (mean, square) in zip(layers, gradients, moments, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            layer -= rate * (mean / (np.sqrt(square) + 1e-7) + decay * layer)
-    layers[3] -= np.log(shares)
-    return model
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--folds", type=int, help="cross-validate the network in place of saving it")
+    options = parser.parse_args()
+    with indexed("wikipedia", options.work) as workspace, TemporaryDirectory() as spare:
+        if not options.folds:
+            vectors = background.Background.of(spaces_of(workspace._corpus()))
+            np.savez_compressed(background.PATH, **asdict(vectors))
+        pairs = with_counts(labelled_pairs(Path(spare)), workspace._corpus(), " usually")
+        data = pooled([examples(corpus, pairs) for corpus in corpora(workspace, Path(spare))])
+    if options.folds:
+        cross_validate(*data, options.folds)
+    else:
+        np.savez_compressed(model.PATH, **asdict(fit(*data)))
+
+
+if __name__ == "__main__":
+    main()

@@ -47,11 +47,11 @@ class Measure:
 # Thetas in the order of `Combination`. Those for two best, best and mean are the paper's (Table 2,
 # hyponymy, C+I), as are the counts' zeros. The rest, and those below, are from `python -m benchmarks.thetas`.
 _WEB: dict[str, tuple[Formula, float | None, tuple[float | None, ...]]] = {
-    "webj": (formulas.jaccard, 1, (0.0002, 0.0002, 0.0002, 0)),
-    "webo": (formulas.overlap, 1, (0, 0, 0, 0)),
-    "webd": (formulas.dice, 1, (0.0002, 0.0002, 0.0002, 0)),
-    "webp": (formulas.normalised_pmi, 100, (16, 26, 3, 0)),
-    "nws": (formulas.web_similarity, 1, (0.05, 0.05, 0.05, 0)),
+    "webj": (formulas.jaccard, 1, (0.0002, 0.0002, 0.0002, 0.0001)),
+    "webo": (formulas.overlap, 1, (0, 0, 0, 0.0025)),
+    "webd": (formulas.dice, 1, (0.0002, 0.0002, 0.0002, 0.0002)),
+    "webp": (formulas.normalised_pmi, 100, (16, 26, 3, 2.3)),
+    "nws": (formulas.web_similarity, 1, (0.05, 0.05, 0.05, 0.15)),
     "nhits": (formulas.hits, None, (0, 0, 0, 0)),
     "hashits": (formulas.has_hits, 1, (0, 0, None, 0)),
 }
@@ -60,12 +60,12 @@ MEASURES = {
     measure.name: measure
     for measure in (
         Measure("confidence", Family.MODEL, 0.5, 1),
-        Measure("cocitation", Family.COOCCURRENCE, 0, 100, formulas.cocitation),
-        Measure("lsa_o", Family.COOCCURRENCE, 0, 100),
-        Measure("lsa_t", Family.COOCCURRENCE, 0, 100),
-        Measure("lin", Family.COOCCURRENCE, 0, 100, formulas.lin),
-        Measure("pmi", Family.COOCCURRENCE, 0, 100, formulas.normalised_pmi),
-        Measure("sigma", Family.COOCCURRENCE, 0, 100),
+        Measure("cocitation", Family.COOCCURRENCE, 0.036, 100, formulas.cocitation),
+        Measure("lsa_o", Family.COOCCURRENCE, 0.14, 100),
+        Measure("lsa_t", Family.COOCCURRENCE, 0.19, 100),
+        Measure("lin", Family.COOCCURRENCE, 10, 100, formulas.lin),
+        Measure("pmi", Family.COOCCURRENCE, 7.8, 100, formulas.normalised_pmi),
+        Measure("sigma", Family.COOCCURRENCE, 17, 100),
         *(
             Measure(
                 name + combination,

@@ -88,7 +88,8 @@ class Scorer:
         table = counts.table.with_columns(relation=relations.gather(counts.table["pattern"])).with_columns(
             own=pl.col("relation") == self.triples["relation"].gather(counts.table["row"])
         )
-        possible = formulas.possible(*_columns(table, "a", "b", "ab"), counts.n)
+        a, b, ab = _columns(table, "a", "b", "ab")
+        possible = formulas.possible(a, b, ab, counts.n)
         broken = table.filter(pl.Series(~possible) & pl.col("own"))["row"].unique().sort()
         failed = counts.failed.clone().scatter(broken, IMPOSSIBLE)
         return Counts(counts.n, table.filter(possible), counts.absent, failed)
@@ -96,8 +97,8 @@ class Scorer:
     def pattern_values(self, measure: Measure) -> pl.DataFrame:
         """`hits`, with the `value` that each pattern gives."""
         assert measure.formula is not None
-        table = self.hits.table
-        return table.with_columns(value=measure.formula(*_columns(table, "a", "b", "ab"), self.hits.n))
+        a, b, ab = _columns(self.hits.table, "a", "b", "ab")
+        return self.hits.table.with_columns(value=measure.formula(a, b, ab, self.hits.n))
 
     def pair_counts(self, unit: str, split: bool = False) -> tuple[pl.Series, Counts]:
         """Counts for pairs of terms or, with `split`, of their content words; and each pair's triple."""

@@ -11,7 +11,7 @@ from kg.scoring.measures import Family, Measure
 ENOUGH_UNITS = 20
 """How many units must hold each term before a low co-occurrence counts against a triple."""
 
-DOUBTFUL = 0.25
+DOUBTFUL = 0.2
 """The `confidence` below which a triple that does not pass is `invalid`, given enough text."""
 
 STRICT = "strict rule: "

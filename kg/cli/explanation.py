@@ -25,6 +25,8 @@ def print_explanation(explanation: "pl.DataFrame") -> None:
         if row["stored"]
         else "  Not in the graph."
     )
+    if likely := [reading for reading in row["readings"] if reading["probability"] >= 0.01]:
+        _say("\nReadings: " + ", ".join(f"{r['reading']} {r['probability']:.0%}" for r in likely) + ".")
     if row["shared_units"] is not None:
         _say(
             f"\nParagraphs of {row['counts']}: {row['subject_units']:,} with the subject, "

@@ -4,7 +4,6 @@ Whether an occurrence is sampled follows from its own words, so a sample does no
 order of the documents, on the segments, or on which other terms are asked for.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,8 +32,10 @@ class Snippets:
     """Where each term's rows start."""
 
     @classmethod
-    def joined(cls, samples: Iterable[Sample], terms: int) -> "Snippets":
+    def joined(cls, samples: list[Sample], terms: int) -> "Snippets":
+        """Empties `samples`, to free their memory."""
         labels, cells = map(np.concatenate, zip(*samples, strict=True))
+        samples.clear()
         order = np.argsort(labels)
         labels = labels[order]
         new = np.append(True, labels[1:] != labels[:-1])[: len(labels)]
@@ -61,7 +62,7 @@ def word_snippets(corpus: Corpus, vocabulary: Vocabulary, each: int) -> Snippets
     """About `each` snippets for every content word, or all that it has."""
     rates = vocabulary.content * (each / np.maximum(vocabulary.counts, 1))
     samples = corpus.map(_sample_words, vocabulary, rates, description="Reading contexts")
-    return Snippets.joined(samples, len(vocabulary))
+    return Snippets.joined([*samples], len(vocabulary))
 
 
 def sample(segment: Segment, words: Words, mentions: Ints, rates: NDArray[np.float64]) -> Sample:

@@ -28,7 +28,7 @@ AFTER = BEFORE + lexicon.CLASS + 1
 _USAGE = AFTER + lexicon.CLASS + 1
 
 # The columns of `Survey.meetings`: the units that hold both terms, then the sentences in which the
-# first is directly before the second, or nearly, and those in which it is after it.
+# first is directly before the second, or at least nearly, and those in which it is after it.
 IN_SENTENCE, IN_PARAGRAPH, IN_DOCUMENT, JUST_BEFORE, NEAR_BEFORE, JUST_AFTER, NEAR_AFTER = range(7)
 _MEETINGS = 7
 _NEAR = 4  # tokens between
@@ -84,7 +84,7 @@ def survey(
     asked = Questions(
         batch.terms, pairs, SlotFinder(patterns, corpus.language), cue_of, 2 * cues, vocabulary, rates
     )
-    parts = corpus.map(_survey, asked, description="Weighing evidence")
+    parts = corpus.map(_survey, asked, description="Gathering evidence")
     first, totals = next(parts)
     samples = [first]
     for sample, counts in parts:
@@ -250,7 +250,7 @@ def _meet_rarer(rare: Ints, common: Ints, ahead: int, behind: int, counts: NDArr
                 met |= 1 << IN_DOCUMENT | (common[other, 1] == rare[row, 1]) << IN_PARAGRAPH
                 if common[other, 0] == rare[row, 0]:
                     gap = max(common[other, 3] - rare[row, 4], rare[row, 3] - common[other, 4])
-                    met |= 1 << IN_SENTENCE | (gap <= _NEAR) << (column + (gap > 0))
+                    met |= 1 << IN_SENTENCE | (gap == 0) << column | (gap <= _NEAR) << (column + 1)
         if met & ~counted:
             for column in range(_MEETINGS):
                 counts[column] += (met & ~counted) >> column & 1

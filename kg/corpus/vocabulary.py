@@ -14,7 +14,6 @@ from kg.corpus.segment import Segment
 Words = NDArray[np.uint16]
 
 MAX_WORDS = 60_000
-MIN_COUNT = 2
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def count_vocabulary(corpus: Corpus) -> Vocabulary:
     total = pl.DataFrame(schema={"key": pl.UInt64, "count": pl.Int64, "content": pl.Int64})
     for part in corpus.map(_count_keys, description="Counting words"):
         total = pl.concat([total, part]).group_by("key").sum()
-    kept = total.filter(pl.col("count") >= MIN_COUNT).sort("count", "key", descending=True).head(MAX_WORDS)
+    kept = total.sort("count", "key", descending=True).head(MAX_WORDS)
     keys, counts, content = (column.to_numpy() for column in kept)
     order = np.argsort(keys)
     return Vocabulary(

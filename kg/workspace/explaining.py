@@ -59,7 +59,8 @@ class Explaining(Counting):
             triples = triples.filter(pl.col("status") == wanted)
         triples = triples.sort("subject", "relation", "object")
         if measure is not None or theta is not None:
-            chosen = measure_named(measure or graph.meta.get("verdicts", {}).get("measure", "webp"))
+            usual = "confidence" if "confidence" in scores else "webp"
+            chosen = measure_named(measure or graph.meta.get("verdicts", {}).get("measure", usual))
             if chosen.name not in scores:
                 raise InputError(f"No triple has {chosen.name} yet. Run `kg score --measure {chosen.name}`.")
             if theta is not None:
@@ -110,6 +111,7 @@ class Explaining(Counting):
 
         The verdict follows the last `validate` unless `measure` or `theta` is given. `patterns` lists each
         pattern that joins the terms, with its counts, and `sentences` up to that many examples of each.
+        With `confidence`, `readings` lists how the terms may be related, likeliest first.
         """
         from kg.corpus.counting import CorpusCounts
 
@@ -135,6 +137,7 @@ class Explaining(Counting):
             .drop("subject_id", "object_id")
             .with_columns(
                 *(table["value"].alias(name) for name, table in scores.items()),
+                readings=_readings(scores[chosen.name]),
                 stored=not stored.is_empty(),
                 sources=stored["sources"].explode().drop_nulls().implode(),
             )
@@ -209,6 +212,12 @@ def _goes_beside(measure: Measure, chosen: Measure, local: bool) -> bool:
     return plain and (local or measure.needs == chosen.needs)
 
 
+def _readings(scores: pl.DataFrame) -> pl.Series:
+    known = scores["readings"][0] if "readings" in scores and scores["value"].count() else {}
+    table = pl.DataFrame([*known.items()], {"reading": pl.String, "probability": pl.Float64}, orient="row")
+    return table.drop_nulls().sort("probability", descending=True).to_struct().implode()
+
+
 def _evidence(scorer: Scorer, each: int) -> pl.DataFrame:
     from kg.corpus.concordance import EXAMPLES, examples
     from kg.corpus.counting import CorpusCounts
@@ -223,9 +232,9 @@ def _evidence(scorer: Scorer, each: int) -> pl.DataFrame:
         pmi_bits=formulas.pmi_bits(a, b, ab, scorer.hits.n), text=texts.gather(hits["pattern"])
     )
     found = pl.DataFrame(schema=EXAMPLES)
-    together = pl.select(
-        **dict.fromkeys(("subject_units", "object_units", "shared_units"), pl.lit(None, pl.Int64))
-    )
+    together = pl.DataFrame(
+        schema=dict.fromkeys(("subject_units", "object_units", "shared_units"), pl.Int64)
+    ).clear(1)
     if isinstance(source, CorpusCounts):
         if hits.height:
             found = examples(source.corpus, subject, object, scorer.patterns, each)

@@ -58,10 +58,9 @@ def _path(corpus: Corpus) -> Path | None:
 def _write(path: Path, record: np.ndarray) -> None:
     header = io.BytesIO()
     npy.write_array_header_1_0(header, npy.header_data_from_array_1_0(record))
-    parts = [header.getvalue(), record.view(np.uint8).data]
-    digest = xxh3_64(parts[0])
-    digest.update(parts[1])
-    write_atomically(path, [*parts, digest.digest()])
+    digest, content = xxh3_64(header.getvalue()), record.view(np.uint8).data
+    digest.update(content)
+    write_atomically(path, [header.getvalue(), content, digest.digest()])
 
 
 @lru_cache(maxsize=1)

@@ -14,14 +14,17 @@ from kg.corpus.kernel import Ints
 from kg.corpus.language import Language
 from kg.corpus.patterns import Pattern, parse_pattern
 
-OF_RELATION = {
-    "is_a": ("is_a", "kind", "copula", "apposition", "including", "loose"),
-    "part_of": ("part_of", "located", "names", "of", "in", "has"),
-    "synonym": ("synonym", "aside"),
+STRENGTHS: dict[str, dict[str, float]] = {
+    "is_a": {"is_a": 1, "kind": 1, "copula": 1, "apposition": 0.5, "including": 0.6, "loose": 0.3},
+    "part_of": {"part_of": 1, "located": 1, "names": 0.5, "of": 0.3, "in": 0.2, "has": 0.3},
+    "synonym": {"synonym": 2, "aside": 1},
+    "and": {"and": 1},
+    "genitive": {"genitive": 1},
 }
+"""The cues of each relation, and of two links that are none, with their weights where they are summed."""
 CLEAR = {"is_a": ("is_a", "kind", "copula", "including"), "part_of": ("part_of",), "synonym": ("synonym",)}
 """The cues that state a relation, where the others only hint at it."""
-CUES = (*(cue for cues in OF_RELATION.values() for cue in cues), "and", "genitive")
+CUES = tuple(cue for cues in STRENGTHS.values() for cue in cues)
 
 
 @dataclass(frozen=True)
@@ -34,13 +37,13 @@ class Cues:
 
 
 def cues_for(language: Language, relations: Iterable[str]) -> Cues:
-    rules, others = _rules().get(language.code, {}), sorted(set(relations) - set(OF_RELATION))
+    rules, others = _rules().get(language.code, {}), sorted(set(relations) - set(CLEAR))
     named = [
         (pattern, CUES.index(_cue(pattern, rules)))
-        if pattern.relation in OF_RELATION
+        if pattern.relation in CLEAR
         else (pattern, len(CUES) + others.index(pattern.relation))
         for pattern in language.patterns_for(others)
-        if pattern.relation in OF_RELATION or pattern.relation in others
+        if pattern.relation in CLEAR or pattern.relation in others
     ]
     for cue, texts in rules.get("extra", {}).items():
         named += [(parse_pattern(cue, text), CUES.index(cue)) for text in texts]

@@ -20,9 +20,10 @@ MIRROR = [1, 0, 3, 2, 4, 5, 6]
 """What each reading becomes when the terms change places."""
 
 # Among the triples that claim a relation, how common each reading is taken to be before any evidence.
+# They were chosen on the training and development sets.
 PRIORS = {
-    "is_a": (1, 0.1, 0.15, 0.02, 0.02, 0.05, 0.8),
-    "part_of": (0.15, 0.02, 1, 0.1, 0.02, 0.05, 0.8),
+    "is_a": (1, 0.15, 0.2, 0.02, 0.02, 0.12, 0.9),
+    "part_of": (0.13, 0.02, 1, 0.1, 0.02, 0.05, 1.6),
     "synonym": (0.15, 0.15, 0.02, 0.02, 1, 0.05, 0.8),
 }
 
@@ -42,7 +43,7 @@ class Model:
     @cached_property
     def digest(self) -> str:
         """Changes with whatever can change a confidence, besides the text."""
-        cues = PATH.with_name("cues.toml").read_bytes()
+        cues = b"".join(PATH.with_name(name).read_bytes() for name in ("cues.toml", "background.npz"))
         return xxh3_64_hexdigest(
             b"".join([cues, repr(PRIORS).encode(), *(getattr(self, f.name).tobytes() for f in fields(self))])
         )
@@ -51,8 +52,7 @@ class Model:
         """For each pair, the probability of each of `READINGS` if all were equally common."""
         x, y = (self.standard(side.astype(np.float64)) for side in (subjects, objects))
         logits = (self._logits(np.hstack([x, y])) + self._logits(np.hstack([y, x]))[:, MIRROR]) / 2
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return _shares(np.exp(logits - logits.max(axis=1, keepdims=True)))
 
     def standard(self, features: NDArray[np.floating]) -> NDArray[np.floating]:
         # The clip keeps a corpus unlike any in training from driving the network to extremes.
@@ -64,8 +64,11 @@ class Model:
 
 def posteriors(likelihoods: Floats, relation: str) -> Floats:
     """The probability of each of `READINGS`, for triples that claim `relation`."""
-    odds = likelihoods * PRIORS[relation]
-    return odds / odds.sum(axis=1, keepdims=True)
+    return _shares(likelihoods * PRIORS[relation])
+
+
+def _shares(odds: Floats) -> Floats:
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 @cache

@@ -44,7 +44,7 @@ class Space:
 _Part = TypeVar("_Part", Vocabulary, Space)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spaces:
     vocabulary: Vocabulary
     topic: Space
@@ -73,13 +73,21 @@ class Spaces:
 
         return cls(part("vocabulary", Vocabulary), part("topic", Space), part("syntax", Space))
 
+    def mean(self, words: Vectors) -> Vectors:
+        """Of the content words' vectors, by their frequency."""
+        counts = self.vocabulary.counts * self.vocabulary.content
+        return np.asarray(np.einsum("i,ij", (counts / max(counts.sum(), 1)).astype(np.float32), words))
+
+    @cached_property
+    def domains(self) -> dict[str, Vectors]:
+        return {"topic": self.mean(self.topic.words), "syntax": self.mean(self.syntax.words)}
+
     @cached_property
     def rarity(self) -> Vectors:
         """A weight for each word, as inverse document frequency is."""
         counts = self.vocabulary.counts
-        return (np.log1p(counts.sum() / 200 / np.maximum(counts, 1)) * self.vocabulary.content).astype(
-            np.float32
-        )
+        weights = np.log1p(counts.sum() / 200 / np.maximum(counts, 1)) * self.vocabulary.content
+        return np.asarray(weights, np.float32)
 
 
 def build_spaces(corpus: Corpus) -> Spaces:
@@ -126,6 +134,13 @@ def unit(vectors: Vectors) -> Vectors:
     return scaled
 
 
+def normalised(matrix: csr_array) -> csr_array:
+    """Scale the rows to length 1, in place."""
+    squares = csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape).sum(axis=1)
+    matrix.data /= np.repeat(np.sqrt(np.maximum(squares, 1e-12)), np.diff(matrix.indptr))
+    return matrix
+
+
 def _space(counts: csr_array, dimensions: int) -> Space:
     shares = (counts.sum(axis=0) + 1) ** _SMOOTHING
     shares = (shares / shares.sum()).astype(np.float32)
@@ -138,15 +153,10 @@ def _space(counts: csr_array, dimensions: int) -> Space:
 
 def _weighted(counts: csr_array, shares: Vectors) -> csr_array:
     """Turn counts into rows of positive PMI with length 1, in place."""
-    sizes = np.diff(counts.indptr)
-    totals = counts.sum(axis=1)
-    counts.data /= shares[counts.indices]
-    counts.data /= np.repeat(totals, sizes)
+    counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr)) * shares[counts.indices]
     np.log(np.maximum(counts.data, 1, out=counts.data), out=counts.data)
-    squares = csr_array((counts.data**2, counts.indices, counts.indptr), counts.shape).sum(axis=1)
-    counts.data /= np.repeat(np.sqrt(np.maximum(squares, 1e-12)), sizes)
     counts.eliminate_zeros()
-    return counts
+    return normalised(counts)
 
 
 def _axes(matrix: csr_array, dimensions: int) -> Vectors:

@@ -1,41 +1,72 @@
 """From the evidence to each triple's confidence, and to the facts that its verdict needs."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import polars as pl
 
 from kg.corpus import survey
-from kg.corpus.counting import CorpusCounts
-from kg.scoring.confidence.cache import spaces_of
-from kg.scoring.confidence.cues import CLEAR, OF_RELATION, has_cues
+from kg.corpus.counting import Batch, CorpusCounts
+from kg.scoring.confidence.cues import CLEAR, STRENGTHS, has_cues
 from kg.scoring.confidence.features import Evidence
 from kg.scoring.confidence.model import PRIORS, READINGS, posteriors, shipped_model
+from kg.scoring.confidence.profiles import Numbers
 from kg.scoring.formulas import Floats
 
 ENOUGH_WORDS = 100_000
 """Below this, a corpus's contexts say too little to decide a verdict."""
 ENOUGH_MENTIONS = 20
 
+FACTS: dict[str, pl.DataType] = {
+    "value": pl.Float64(),
+    "hits": pl.Int64(),  # of the relation's patterns
+    "narrows": pl.Boolean(),  # whether the subject is the object with a modifier
+    "rival": pl.String(),  # the likeliest other reading
+    "refutable": pl.Boolean(),  # whether a low value counts against the triple
+    "thin": pl.String(),  # why there is too little text, if there is
+    "uncalibrated": pl.String(),  # what the model was not trained for, if anything
+    "readings": pl.Struct(dict.fromkeys(READINGS, pl.Float64())),  # the probability of each
+    "absent": pl.String(),
+    "failed": pl.String(),
+}
+
 _TRAINED = "en"
+_THREADS = 4  # at most, since each holds the profiles of a chunk
 
 
 def weigh(triples: pl.DataFrame, source: CorpusCounts) -> pl.DataFrame:
-    """A row for each triple, as `Scorer.scores` gives them.
-
-    Besides `value` it has the pattern `hits`; whether the subject `narrows` the object by a modifier; the
-    likeliest `rival` reading; why the text is `thin`, if it is; whether the text could make it `refutable`;
-    and what the value is `uncalibrated` for, if anything. `readings` has the probability of each reading.
-    """
+    """A row of `FACTS` for each triple."""
     corpus = source.corpus
-    evidence, model = Evidence(triples, corpus, spaces_of(corpus)), shipped_model()
+    if not corpus.words:
+        batch = Batch(triples, corpus)
+        absent = source.absences(batch, np.zeros(len(batch.names), np.bool_))
+        return pl.DataFrame(schema=FACTS).clear(triples.height).with_columns(absent=absent)
+    evidence = Evidence(triples, corpus)
     batch, mentions = evidence.batch, evidence.survey.usage[:, survey.MENTIONS]
     rarer = np.where(mentions[batch.x] <= mentions[batch.y], batch.x, batch.y)
-    likelihoods, narrows = np.ones((triples.height, len(READINGS))), np.zeros(triples.height, np.bool_)
-    for rows, subjects, objects in evidence.chunks(np.flatnonzero(mentions[rarer])):
+    likelihoods, (narrows, widens) = (
+        np.ones((triples.height, len(READINGS))),
+        np.zeros((2, triples.height), np.bool_),
+    )
+
+    def read(rows: Numbers) -> None:
+        model, (subjects, objects) = shipped_model(), evidence.features(rows)
         sides = (np.column_stack([side[name] for name in model.features]) for side in (subjects, objects))
-        likelihoods[rows], narrows[rows] = model.likelihoods(*sides), subjects["narrows"]
+        likelihoods[rows] = model.likelihoods(*sides)
+        narrows[rows], widens[rows] = subjects["narrows"], objects["narrows"]
+
+    chunks = evidence.chunks(np.flatnonzero(mentions[rarer]))
+    with (
+        corpus.reporter.task("Weighing", len(chunks)) as advance,
+        ThreadPoolExecutor(min(corpus.workers, _THREADS)) as pool,
+    ):
+        for _ in pool.map(read, chunks):
+            advance(1)
 
     small, rare = corpus.words < ENOUGH_WORDS, mentions[rarer] < ENOUGH_MENTIONS
-    table = triples.with_row_index("row").with_columns(narrows=narrows, ample=~rare & (not small))
+    table = triples.with_row_index("row").with_columns(
+        narrows=narrows, widens=widens, ample=~rare & (not small)
+    )
     parts = [
         _weigh_relation(str(relation), rows, likelihoods[rows["row"]], evidence)
         for (relation,), rows in table.group_by("relation")
@@ -46,14 +77,14 @@ def weigh(triples: pl.DataFrame, source: CorpusCounts) -> pl.DataFrame:
     return (
         pl.concat(parts)
         .sort("row")
-        .drop("row")
         .with_columns(
             pl.col("value").round(6),
             pl.coalesce("uncalibrated", language),
             thin=pl.lit(f"only {corpus.words:,} words in {source.name}") if small else few,
-            absent=source._counts("sentence", table, batch, mentions > 0).absent,
+            absent=source.absences(batch, mentions > 0),
             failed=pl.lit(None, pl.String),
         )
+        .select(pl.col(name).cast(dtype) for name, dtype in FACTS.items())
     )
 
 
@@ -62,9 +93,12 @@ def _weigh_relation(
 ) -> pl.DataFrame:
     rows, ample, narrows = (triples[name].to_numpy() for name in ("row", "ample", "narrows"))
     narrows = narrows & (relation == "is_a")
-    hits = evidence.hits(rows, OF_RELATION.get(relation, [relation]))[0]
-    clear, contrary = evidence.hits(rows, CLEAR.get(relation, [relation]))
+    hits = evidence.hits(rows, relation, STRENGTHS)[0]
+    clear, contrary = evidence.hits(rows, relation, CLEAR)
     contrary = contrary * (relation != "synonym")
+    if relation == "is_a":
+        # "Fruit trees such as apple trees" does not make a tree a fruit tree.
+        clear, contrary = clear * ~triples["widens"].to_numpy(), contrary * ~narrows
     if relation in PRIORS:
         readings = posteriors(likelihoods, relation)
         value = readings[:, READINGS.index(relation)]
@@ -79,7 +113,7 @@ def _weigh_relation(
         readings = np.full_like(likelihoods, np.nan)
         related = 1 / (1 + likelihoods[:, -1] / likelihoods[:, :-1].mean(axis=1))
         # That two terms are related does not say how, so it cannot lift a triple over one half alone.
-        value = related / 2 / (1 + contrary)
+        value = related / 2 / (1 + 2 * contrary)
         stated = _stated(clear, contrary) * np.where(ample, (1 + related) / 2, 1)
         value = np.where(clear > contrary, np.maximum(value, stated), value)
         rivals, refutable = pl.repeat("reversed", len(rows), eager=True), np.zeros(len(rows), np.bool_)

@@ -1,0 +1,90 @@
+"""`kg validate` by `confidence` on 100,000 triples and all of Wikipedia, against training word2vec on it.
+
+python -m benchmarks.confidence_speed [--work FOLDER] [--share 1]
+
+word2vec is gensim's with its defaults, on all cores, from a file that is already tokenised. It is timed on a
+share of the paragraphs and scaled up, which flatters it, since a smaller vocabulary trains faster.
+"""
+
+import shutil
+import statistics
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import polars as pl
+
+from benchmarks.gold import arguments, gold, indexed
+from benchmarks.harness import kg, print_table, timed
+from kg import Workspace
+
+TRIPLES = 100_000
+WORD2VEC = "import sys, gensim; gensim.models.Word2Vec(corpus_file=sys.argv[1], workers=int(sys.argv[2]))"
+
+
+def write_triples(path: Path, count: int, seed: int) -> None:
+    """Random triples of the gold sets' terms."""
+    known = pl.concat(gold(name) for name in ("wordnet-train", "wordnet-dev", "bless"))
+    terms, rng = pl.concat([known["subject"], known["object"]]).unique().sort(), np.random.default_rng(seed)
+    subjects, objects = (terms.gather(rng.integers(len(terms), size=count)) for _ in range(2))
+    relations = rng.choice(["is_a", "part_of"], count)
+    pl.DataFrame({"subject": subjects, "relation": relations, "object": objects}).write_csv(path)
+
+
+def write_tokens(path: Path, workspace: Workspace, share: float) -> None:
+    with path.open("wb") as file:
+        for segment in workspace._corpus().segments:
+            lines = segment.whole_documents()["text"].str.split("\n").explode().sample(fraction=share, seed=0)
+            tokens = lines.str.to_lowercase().str.extract_all(r"\w+").list.join(" ")
+            tokens.filter(tokens != "").to_frame().write_csv(file, include_header=False, quote_style="never")
+
+
+def warm_milliseconds(workspace: Workspace) -> list[float]:
+    """The median times of `assess` and `explain` for one true triple, in a process that is running."""
+    triples, times = gold("wordnet-dev").filter(kind="correct").sample(21, seed=0), []
+    for triple in triples.select("subject", "relation", "object").iter_slices(1):
+        started = time.perf_counter()
+        workspace.assess(triple)
+        assessed = time.perf_counter()
+        workspace.explain(*triple.row(0))
+        times.append((assessed - started, time.perf_counter() - assessed))
+    return [1000 * statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--share", type=float, default=0.05, help="of the text, on which word2vec is timed")
+    options = parser.parse_args()
+    with indexed("wikipedia", options.work) as source, TemporaryDirectory() as spare:
+        folder, path = Path(spare), Path(spare) / "workspace"
+        shutil.copytree(source.path, path, ignore=shutil.ignore_patterns("cache"))
+        runs = {}
+        for seed, count in enumerate((TRIPLES, 10)):
+            write_triples(folder / f"{count}.csv", count, seed)
+            kg(path, "load", folder / f"{count}.csv")
+            runs[f"`kg validate`, {count:,} {'more' if seed else 'triples and no cache'}"] = kg(
+                path, "validate"
+            )
+        with Workspace(path) as workspace:
+            warm = warm_milliseconds(workspace)
+        write_tokens(folder / "tokens.txt", source, options.share)
+        peer = timed(sys.executable, "-c", WORD2VEC, folder / "tokens.txt", source.jobs)
+        start = timed(sys.executable, "-c", "import gensim")
+    seconds, cpu = (
+        (getattr(peer, n) - getattr(start, n)) / options.share for n in ("seconds", "cpu_seconds")
+    )
+    rows: list[list[object]] = [
+        [name, run.seconds, run.cpu_seconds, run.megabytes] for name, run in runs.items()
+    ]
+    rows.append([f"word2vec, from {options.share:.0%} of the text", seconds, cpu, ""])
+    print_table(["Work", "Seconds", "CPU seconds", "Peak MB"], rows)
+    print_table(
+        ["Times faster than word2vec", "Warm `assess`, ms", "Warm `explain`, ms"],
+        [[seconds / rows[0][1], *warm]],
+    )
+
+
+if __name__ == "__main__":
+    main()

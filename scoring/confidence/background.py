@@ -1,0 +1,87 @@
+"""How common English words are used in Wikipedia, for corpora that are too small to show it themselves.
+
+These are plain word vectors, counted from text alone. They hold no relation between any two words.
+"""
+
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kg.corpus.kernel import Hashes, frozen
+from kg.scoring.confidence.spaces import Spaces, Vectors, unit
+from kg.scoring.formulas import Floats
+
+PATH = Path(__file__).with_name("background.npz")
+
+_LANGUAGE = "en"
+_WORDS = 30_000
+_DIMENSIONS = {"topic": 96, "syntax": 48}
+_STEPS = 2.5  # to a standard deviation; so few that the file compresses well
+_BRIDGE_WORDS, _BRIDGE_COUNT, _RIDGE = 10_000, 5, 3.0
+
+
+@dataclass(frozen=True)
+class Background:
+    keys: Hashes
+    topic: NDArray[np.int8]
+    syntax: NDArray[np.int8]
+
+    @classmethod
+    def of(cls, spaces: Spaces) -> "Background":
+        """The commonest content words of a large corpus, on the leading axes of its spaces."""
+        vocabulary = spaces.vocabulary
+        numbers = np.flatnonzero(vocabulary.content)[:_WORDS]
+        vectors = (unit(getattr(spaces, name).words[numbers, -size:]) for name, size in _DIMENSIONS.items())
+        keys = vocabulary.keys[np.argsort(vocabulary.numbers)][numbers - 1]
+        return cls(keys, *(np.rint(v * _STEPS * v.shape[1] ** 0.5).astype(np.int8) for v in vectors))
+
+
+@dataclass(frozen=True)
+class Known:
+    """One space of the background, as a corpus sees it."""
+
+    words: Vectors
+    """A vector for each word of the corpus's vocabulary; zeros where the background has none."""
+    bridge: Floats
+    """The linear map that best takes the corpus's vectors, of both its spaces, to these."""
+    domain: Vectors
+    """What the corpus's words have in common: in a legal text, that they are all legal."""
+
+    @cached_property
+    def distinctive(self) -> Vectors:
+        """`words`, without what they have in common."""
+        words = self.within_domain(self.words)
+        frozen(words)
+        return words
+
+    def placed(self, topic: Vectors, syntax: Vectors) -> Vectors:
+        return unit((np.hstack([topic, syntax]) @ self.bridge).astype(np.float32))
+
+    def within_domain(self, vectors: Vectors) -> Vectors:
+        return unit((vectors - self.domain) * vectors.any(axis=1, keepdims=True))
+
+
+@lru_cache(maxsize=1)
+def known_spaces(spaces: Spaces, language: str) -> dict[str, Known]:
+    background, known = _shipped(), {}
+    numbers = spaces.vocabulary.numbers_of(background.keys) * (language == _LANGUAGE)
+    shared = np.unique(numbers[spaces.vocabulary.counts[numbers] >= _BRIDGE_COUNT])[:_BRIDGE_WORDS]
+    own = np.hstack([spaces.topic.words[shared], spaces.syntax.words[shared]]).astype(np.float64)
+    gram = own.T @ own + _RIDGE * np.eye(own.shape[1])
+    for name, size in _DIMENSIONS.items():
+        words = np.zeros((len(spaces.vocabulary), size), np.float32)
+        words[numbers] = unit(getattr(background, name).astype(np.float32))
+        words[0] = 0
+        known[f"known {name}"] = Known(
+            words, np.asarray(np.linalg.solve(gram, own.T @ words[shared]), np.float64), spaces.mean(words)
+        )
+    return known
+
+
+@cache
+def _shipped() -> Background:
+    with np.load(PATH) as arrays:
+        return Background(**arrays)

@@ -1,0 +1,221 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from kg import Workspace
+from kg.corpus.counting import CorpusCounts
+from kg.corpus.language import load_language
+from kg.errors import InputError
+from kg.scoring import scorer
+from kg.scoring.confidence import features, spaces
+from kg.scoring.confidence.background import known_spaces
+from kg.scoring.confidence.cues import CUES, cues_for
+from kg.scoring.confidence.model import shipped_model
+from kg.scoring.confidence.spelling import Spelling
+from kg.scoring.confidence.weighing import weigh
+from kg.scoring.evaluation.metrics import at_theta
+from kg.scoring.measures import MEASURES, default_measure
+from tests.corpus.building import corpus_of
+
+TEXT = """We grow herbs such as basil and dill. Basil, dill and other herbs need sun.
+
+Fruit trees such as apple trees need room. The blade is part of the hoe. Drought causes bolting.
+
+Mint is here, and so are weeds. A slug is near the shed. Sorrel counts among the greens.
+"""
+
+
+def frame(*triples):
+    return pl.DataFrame([t.split("|") for t in triples], ["subject", "relation", "object"], orient="row")
+
+
+def verdict(workspace, triple):
+    return workspace.assess(frame(triple)).select("status", "reason").row(0)
+
+
+def load(workspace, name, text, **options):
+    path = workspace.path.parent / name
+    path.write_text(text, "utf-8")
+    workspace.load(path, **options)
+
+
+def cached(workspace):
+    return list((workspace.path / "cache" / "confidence").glob("*"))
+
+
+@pytest.fixture
+def garden(workspace):
+    load(workspace, "text.txt", TEXT)
+    return workspace
+
+
+@pytest.mark.parametrize(
+    ("triple", "status", "reason"),
+    [
+        ("dill|is_a|herb", "valid", "supported: 2 pattern hits"),
+        ("blade|part_of|hoe", "valid", "supported: 1 pattern hit"),
+        ("apple tree|is_a|tree", "valid", "supported: "),
+        ("herb|is_a|basil", "invalid", "probably reversed"),
+        ("tree|is_a|fruit tree", "unknown", "too little text"),
+        ("mint|is_a|herb", "unknown", "too little text: only 51 words in the corpus"),
+        ("slug|is_a|shed", "unknown", "too little text"),
+        ("okra|is_a|herb", "unknown", '"okra" is not in the corpus'),
+        ("drought|causes|bolting", "valid", "supported: 1 pattern hit (not calibrated for this relation)"),
+        ("bolting|causes|drought", "invalid", "probably reversed"),
+        ("basil|causes|dill", "unknown", "too little text"),
+        ("mint|need|sun", "unknown", "too little text"),
+        ("herb|need|sun", "valid", "supported: 1 pattern hit (not calibrated for this relation)"),
+    ],
+)
+def test_a_short_text_decides_only_what_it_states(garden, triple, status, reason):
+    found = verdict(garden, triple)
+    assert (found[0], found[1][: len(reason)]) == (status, reason)
+
+
+def test_an_absent_term_gets_no_score(garden):
+    scores = garden.assess(frame("okra|is_a|herb", "...|is_a|herb", "dill|is_a|herb"))["confidence"]
+    assert scores.is_null().to_list() == [True, True, False]
+
+
+@pytest.mark.parametrize("text", ["The of and.", "Owl.", "Owl owl owl the owl.", "- , -"])
+def test_a_text_with_next_to_no_words_is_no_evidence(tmp_path, text):
+    scores = weigh(frame("owl|is_a|the", "owl|is_a|owl"), CorpusCounts(corpus_of(tmp_path, text)))
+    assert not (scores["value"] > 0.5).any()
+    assert not scores["value"].is_nan().any()
+
+
+def test_a_users_pattern_counts_as_a_statement(garden):
+    assert verdict(garden, "sorrel|is_a|greens")[0] == "unknown"
+    load(garden, "mine.toml", '[patterns]\nis_a = ["{x} counts among {y}"]\n')
+    assert verdict(garden, "sorrel|is_a|greens") == ("valid", "supported: 1 pattern hit")
+
+
+def test_another_language_is_not_called_calibrated(workspace):
+    load(workspace, "texto.txt", "Cultivamos ervas tais como salsa e coentro.", lang="pt")
+    assert verdict(workspace, "salsa|is_a|erva") == (
+        "valid",
+        "supported: 1 pattern hit (not calibrated for this language)",
+    )
+
+
+@pytest.mark.parametrize("lang", ["en", "pt"])
+def test_every_cue_has_a_pattern(lang):
+    assert set(cues_for(load_language(lang), []).numbers) == set(range(len(CUES)))
+
+
+def test_a_value_depends_on_neither_the_batch_nor_the_segments(tmp_path, monkeypatch):
+    rng, nouns = (
+        random.Random(0),
+        ["dog", "cat", "animal", "tool", "hammer", "tree", "oak", "house", "room", "door"],
+    )
+    shapes = ["{} such as {} and {}.", "The {} of a {} is in the {}.", "A {} {} is a {}."]
+    texts = [rng.choice(shapes).format(*rng.sample(nouns, 3)) for _ in range(300)]
+    monkeypatch.setattr(features, "_SNIPPETS", 20)
+    monkeypatch.setattr(features, "_CHUNK", 7)
+    triples = frame(
+        *(f"{x}|{r}|{y}" for x in ["oak tree", *nouns[:2]] for r in ("is_a", "eats") for y in nouns)
+    )
+    whole = weigh(triples, CorpusCounts(corpus_of(tmp_path / "a", *texts)))["value"]
+    source = CorpusCounts(corpus_of(tmp_path / "b", *texts[::-1], segment_bytes=2000))
+    alone = [weigh(triples[row], source)["value"][0] for row in range(0, 60, 7)]
+    assert whole.n_unique() > 30
+    assert alone == whole.gather_every(7).to_list()
+
+
+@pytest.mark.parametrize(
+    ("lang", "x", "y", "narrows"),
+    [
+        ("en", "barn owls", "owl", True),
+        ("en", "angle of incidence", "angle", True),
+        ("en", "angle of incidence", "incidence", False),
+        ("en", "owl feather", "owl", False),
+        ("en", "non-personal data", "personal data", False),
+        ("pt", "dados pessoais", "dado", True),
+        ("pt", "base de dados", "dado", False),
+    ],
+)
+def test_a_modifier_narrows_its_head(tmp_path, lang, x, y, narrows):
+    corpus = corpus_of(tmp_path, x, lang=lang)
+    spelling = Spelling(pl.Series([x, y]), corpus.language, spaces.count_vocabulary(corpus))
+    assert spelling.compare(np.array([0]), np.array([1]))["narrows"][0] == narrows
+
+
+def test_the_background_is_keyed_as_the_corpus_is(tmp_path):
+    corpus = corpus_of(tmp_path, "Dogs, cats, cats, theorems, theorems, theorems.")
+    built = spaces.build_spaces(corpus)
+    theorem, cat, dog = known_spaces(built, "en")["known topic"].words[built.vocabulary.content]
+    assert dog @ cat > dog @ theorem + 0.3
+
+
+def test_statistics_are_built_once_and_again_when_damaged(garden, monkeypatch):
+    builds, build = [], spaces.build_spaces
+    monkeypatch.setattr(spaces, "build_spaces", lambda corpus: builds.append(1) or build(corpus))
+    first, second = (garden.assess(frame("mint|is_a|herb"))["confidence"][0] for _ in range(2))
+    assert len(builds) == 1
+    (path,) = cached(garden)
+    content = path.read_bytes()
+    path.unlink()
+    path.write_bytes(content[:-100] + b"\xff" * 20 + content[-80:])
+    assert first == second == garden.assess(frame("mint|is_a|herb"))["confidence"][0]
+    assert len(builds) == 2
+
+
+def test_statistics_go_with_the_text(garden):
+    garden.assess(frame("mint|is_a|herb"))
+    assert cached(garden)
+    garden.unload("text.txt")
+    assert not cached(garden)
+
+
+def test_a_cache_that_cannot_be_written_only_warns(garden, caplog):
+    (garden.path / "cache").write_text("in the way")
+    assert verdict(garden, "dill|is_a|herb")[0] == "valid"
+    assert "could not be kept" in caplog.text
+
+
+def test_a_new_model_rescores(garden, monkeypatch):
+    load(garden, "triples.csv", "subject,relation,object\ndill,is_a,herb\n")
+    assert garden.validate().select("measure", "theta").row(0) == ("confidence", 0.5)
+    before = garden.store.snapshot().meta["scores"]["confidence"]["settings"]
+    other = replace(shipped_model(), output_bias=shipped_model().output_bias + 1)
+    monkeypatch.setattr(scorer, "shipped_model", lambda: other)
+    garden.validate()
+    assert garden.store.snapshot().meta["scores"]["confidence"]["settings"] != before
+
+
+def test_a_service_refuses_it_by_name(tmp_path):
+    service = CorpusCounts(corpus_of(tmp_path, TEXT), "the service")
+    service.offers = frozenset({"patterns", "pairs"})
+    assert default_measure(service.offers).name == "webp"
+    with pytest.raises(InputError, match="confidence cannot be computed from the service"):
+        scorer.Scorer(frame("dill|is_a|herb"), service, service.corpus.language).scores(
+            MEASURES["confidence"], scorer.Options()
+        )
+
+
+def test_explain_lists_the_readings(garden):
+    row = garden.explain("herb", "is_a", "basil").row(0, named=True)
+    assert row["readings"][0]["reading"] == "is_a reversed"
+    assert sum(reading["probability"] for reading in row["readings"]) == pytest.approx(1)
+    assert garden.explain("okra", "is_a", "herb")["readings"][0].is_empty()
+
+
+def test_definitions_alone_refute_next_to_nothing(workspace, data):
+    workspace.load(data / "ontologies" / "dpv.ttl")
+    counts = workspace.validate().select("triples", "valid", "invalid").sum().row(0, named=True)
+    assert counts["valid"] > 0
+    assert counts["invalid"] <= counts["triples"] / 200
+    assert not cached(workspace)
+
+
+def test_it_holds_on_a_domain_corpus(tmp_path, data):
+    gold = pl.read_csv(data / "gold" / "dpv.tsv", separator="\t", quote_char=None)
+    with Workspace(tmp_path / ".kg") as workspace:
+        workspace.load(data / "privacy")
+        scored = workspace.assess(gold.filter(pl.col("kind") != "reversed"))
+    assert at_theta(scored["confidence"].to_numpy(), scored["label"].to_numpy() == 1, 0.5).f1 > 0.75
+    assert scored.filter(status="invalid")["label"].mean() < 0.15
+    assert scored["reason"].str.starts_with("probably unrelated").any()
