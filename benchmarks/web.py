@@ -73,7 +73,8 @@ def visits(triples: list[dict], concepts: list[dict], status: dict, seed: int) -
         yield "triples", "GET", "triples", listing
         yield "histogram", "GET", "histogram", filters
         yield "review queue", "GET", "review/triples", {"rater": rater}
-        yield "evidence", "GET", "explain", statement
+        yield "evidence", "GET", "evidence", statement
+        yield "all scores (explain)", "GET", "explain", statement
         yield "concordance", "GET", "concordance", {"term": triple["subject"], "limit": 18}
         yield "judgment", "POST", "judgments", {**statement, "value": chance.choice([0, 2]), "rater": rater}
 
@@ -99,7 +100,7 @@ def measure(api: httpx.Client, server: psutil.Process, seconds: float) -> None:
     warming = visits(triples, concepts, status, -1)
     for _ in range(30):
         drive(api, warming, 1e-4)
-    for clients, duration in ((1, seconds / 3), (8, seconds)):
+    for clients, duration in ((1, seconds / 2), (8, seconds)):
         before = sum(server.cpu_times()[:2])
         with ThreadPoolExecutor(clients) as pool:
             plans = [visits(triples, concepts, status, 10 * clients + n) for n in range(clients)]
@@ -120,7 +121,7 @@ def measure(api: httpx.Client, server: psutil.Process, seconds: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--seconds", type=float, default=60, help="how long eight clients ask; one asks for a third"
+        "--seconds", type=float, default=60, help="how long eight clients ask; one asks for half"
     )
     parser.add_argument(
         "--workspace", type=Path, help="a validated workspace with an ontology, to use a copy of"

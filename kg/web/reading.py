@@ -132,6 +132,12 @@ def explain(
     return record(found.row(0, named=True))
 
 
+@router.get("/evidence", tags=["Text"])
+def evidence(workspace: Opened, subject: Text, relation: Text, object: Text) -> Response:
+    """Quicker than `explain`, since it scores nothing: the stored `triple`, and `sentences` on it."""
+    return record(workspace.evidence(subject, relation, object))
+
+
 @router.get("/concordance", tags=["Text"])
 def concordance(
     workspace: Opened, term: Text, limit: Annotated[int, Query(ge=1, le=MAX_ROWS)] = 50

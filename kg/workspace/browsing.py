@@ -27,6 +27,7 @@ SORTS = ("name", "highest", "lowest")
 
 _STATEMENT = ["subject", "relation", "object"]
 _SHOWN = 100
+_EXAMPLES = 3
 # One at a time, since the first list of a method builds that method's model.
 _RANKING = Lock()
 _REFRESHING = Lock()
@@ -143,6 +144,34 @@ class Browsing(Loading, Judging, Thesaurus):
             "steps": table[1:],
         }
 
+    def evidence(self, subject: str, relation: str, object: str) -> dict[str, Any]:
+        """The quick part of `explain`: the stored `triple`, if any, and `sentences` that a pattern matches.
+
+        Where there are none, `sentences` are any that hold both terms, and have no `relation`.
+        """
+        from kg.corpus.concordance import examples
+        from kg.corpus.meetings import meetings
+
+        named = self._named(pl.DataFrame([(subject, relation, object)], _STATEMENT, orient="row"))
+        subject, relation, object, edge = named.select(*_STATEMENT, "id").row(0)
+        with self._text() as corpus:
+            patterns = corpus.language.patterns_for([relation])
+            readings = pl.DataFrame(
+                [(p.relation, p.subject_first) for p in patterns], ["relation", "subject_first"], orient="row"
+            )
+            found = examples(corpus, subject, object, patterns, _EXAMPLES)
+            if found.is_empty():
+                found = meetings(corpus, subject, object, _EXAMPLES)
+            else:
+                found = (
+                    found.hstack(readings[found["pattern"]])
+                    .with_columns(pl.col("subject_first") != pl.col("reversed"))
+                    .sort(pl.col("relation") != relation, "reversed", "pattern", maintain_order=True)
+                    .drop("pattern")
+                )
+        stored = self._current().triples.filter(id=edge).to_dicts()
+        return {"triple": stored[0] if stored else None, "sentences": found}
+
     def related_now(self, term: str, method: str = "fused", top: int = 10, why: bool = False) -> pl.DataFrame:
         """`related` with each pair's `judgment`, from the stored edges if they suffice. It never parses."""
         now = self._current()
@@ -210,11 +239,11 @@ class Browsing(Loading, Judging, Thesaurus):
         return rows.select(*_STATEMENT, "id", "value", "rank", "methods"), len(seeds)
 
     def warm_up(self) -> None:
-        """Load what the first look-ups would wait for. It asks no count service, and a failure is theirs."""
+        """Load what the first look-ups would wait for. A failure is left for them to report."""
         with suppress(KgError):
             self.concepts(search="a")
             for statement in self._current().triples.select(_STATEMENT).head(1).rows():
-                self.explain(*statement, counts="corpus")
+                self.evidence(*statement)
                 self.concord(statement[0], 1)
 
     def _current(self) -> _Revision:

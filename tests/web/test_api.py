@@ -118,6 +118,18 @@ def test_evidence_has_the_terms_apart_from_their_sentences(api):
     assert column(get(api, "concordance", term="rose", limit=2), "match") == ["roses", "roses"]
 
 
+def test_quick_evidence_tells_the_terms_apart_with_or_without_a_pattern(api):
+    def quoted(subject, object):
+        found = get(api, "evidence", subject=subject, relation="is_a", object=object)
+        parts = ("first", "second", "subject_first", "relation", "reversed")
+        return bool(found["triple"]), *map(found["sentences"][0].get, parts)
+
+    assert quoted("rose", "flower") == (True, "Flowers", "roses", False, "is_a", False)
+    assert quoted("flower", "rose") == (False, "Flowers", "roses", True, "is_a", True)
+    assert quoted("sweet pea", "gardener") == (False, "gardeners", "sweet peas", False, None, None)
+    assert get(api, "evidence", subject="sweet pea", relation="is_a", object="pea")["sentences"] == []
+
+
 def test_a_batch_is_scored_in_order_and_not_stored(api, garden):
     before = garden.store.revision()
     batch = [

@@ -37,11 +37,9 @@ const place = ({ source, title }) => h("cite", { title: source }, title || sourc
 function quotation(hit, item) {
   const before = hit.before.length > NEAR ? `…${hit.before.slice(-NEAR)}` : hit.before;
   const after = hit.after.length > NEAR ? `${hit.after.slice(0, NEAR)}…` : hit.after;
-  // `reversed` says which term fills the pattern's X, and X may come second.
-  const subjectFirst = hit.pattern.search(/\bX\b/) < hit.pattern.search(/\bY\b/) !== hit.reversed;
-  const [first, second] = subjectFirst ? ["subject", "object"] : ["object", "subject"];
+  const [first, second] = hit.subject_first ? ["subject", "object"] : ["object", "subject"];
   const [x, y] = hit.reversed ? [item.object, item.subject] : [item.subject, item.object];
-  const differs = hit.reversed || hit.relation !== item.relation;
+  const differs = !!hit.relation && (hit.reversed || hit.relation !== item.relation);
   return h(
     "blockquote",
     h("p", before, h(`mark.${first}`, hit.first), hit.between, h(`mark.${second}`, hit.second), after),
@@ -49,13 +47,13 @@ function quotation(hit, item) {
   );
 }
 
-function scores(found) {
+async function scores(item) {
+  const found = await get("explain", statement(item));
   const names = Object.keys(found);
   const measures = names.slice(names.indexOf("judgment") + 1, names.indexOf("stored"));
   const cells = (hit) => [hit.a, hit.b, hit.ab, hit.webp].map((value) => h("td.number", score(value)));
-  return h(
-    "details",
-    h("summary", "All scores and pattern counts"),
+  return [
+    found.shared_units != null && note(`${count(found.shared_units, "paragraph")} with both terms.`),
     h("dl.scores", measures.map((name) => h("div", h("dt", name), h("dd", score(found[name]))))),
     found.patterns.length > 0 &&
       h(
@@ -63,23 +61,28 @@ function scores(found) {
         h("tr", h("th", "Pattern"), ["X", "Y", "Both", "webp"].map((name) => h("th.number", name))),
         found.patterns.map((hit) => h("tr", h("td", hit.pattern, hit.reversed && h("i", " reversed")), cells(hit))),
       ),
-  );
+  ];
+}
+
+function verdictLine(triple) {
+  const value = triple[triple.measure];
+  return h("p.verdict", verdict(triple), value != null && h("b", `${triple.measure} ${score(value)}`), h("span", triple.reason));
 }
 
 /** The verdict and the sentences of a triple. `blind` keeps only what the text says. */
 export async function explanation(item, blind) {
-  const found = await get("explain", statement(item));
-  const hits = [...new Map(found.sentences.map((hit) => [hit.sentence, hit])).values()];
-  const quotations = hits.map((hit) => quotation(hit, found));
-  const value = found[found.measure];
-  const together = `${count(found.shared_units ?? 0, "paragraph")} with both terms`;
+  const { triple, sentences } = await get("evidence", statement(item));
+  const hits = [...new Map(sentences.map((hit) => [hit.before + hit.between + hit.after, hit])).values()];
+  const quotations = hits.map((hit) => quotation(hit, item));
+  const counts = h("div");
+  const ontoggle = (event) => event.target.open && load(counts, () => scores(item));
   return [
-    !blind && h("p.verdict", verdict(found), value != null && h("b", `${found.measure} ${score(value)}`), h("span", found.reason)),
-    h("h3", "Sentences", found.shared_units != null && h("small", together)),
+    !blind && triple && verdictLine(triple),
+    h("h3", "Sentences", hits.length > 0 && !hits[0].relation && h("small", "both terms occur, but no pattern joins them")),
     quotations.slice(0, 3),
     hits.length > 3 && h("details", h("summary", `${hits.length - 3} more`), quotations.slice(3)),
-    !hits.length && note("No sentence joins the two terms with a known pattern."),
-    !blind && scores(found),
+    !hits.length && note("No sentence has the two terms near each other."),
+    !blind && h("details", { ontoggle }, h("summary", "All scores and pattern counts"), counts),
   ];
 }
 

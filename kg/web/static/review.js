@@ -26,8 +26,7 @@ function evidence(item, blind) {
     definitions(item),
     methods && h("p.note", methods.join(" · ")),
     item.evidence && !blind && h("p.verdict", h("b", `suggested at ${score(item.score)}`), h("span", item.evidence)),
-    // A suggestion has a score of its own, which a second one would only confuse.
-    !isRelated(item) && load(h("div"), () => explanation(item, blind || "evidence" in item)),
+    !isRelated(item) && load(h("div"), () => explanation(item, blind)),
     concordancer(item),
   ];
 }

@@ -1,0 +1,53 @@
+"""Sentences that hold two terms, whether or not a pattern joins them."""
+
+import numpy as np
+import polars as pl
+
+from kg.corpus.concordance import cut
+from kg.corpus.index import Corpus
+from kg.corpus.phrases import Phrases
+from kg.corpus.segment import Segment
+from kg.corpus.terms import term_phrases
+
+PARTS = ("before", "first", "between", "second", "after")
+_SCHEMA = {**dict.fromkeys((*PARTS, "source", "title"), pl.String()), "subject_first": pl.Boolean()}
+_FARTHEST = 25  # words between the terms
+
+
+def meetings(corpus: Corpus, subject: str, object: str, limit: int) -> pl.DataFrame:
+    """The first `limit` different sentences, in five `PARTS` of which `first` and `second` are the terms."""
+    terms = [term_phrases([name], corpus.language) for name in (subject, object)]
+    found = pl.DataFrame(schema=_SCHEMA)
+    for part in corpus.map(_meetings, *terms, limit, description="Searching"):
+        found = pl.concat([found, part]).unique(PARTS, keep="first", maintain_order=True)
+        if found.height >= limit:
+            break
+    return found.head(limit)
+
+
+def _meetings(segment: Segment, subject: Phrases, object: Phrases, limit: int) -> pl.DataFrame:
+    matchers = subject.bind(segment), object.bind(segment)
+    shared = np.intersect1d(*(matcher.sentences() for matcher in matchers), assume_unique=True)
+    if not len(shared):
+        return pl.DataFrame(schema=_SCHEMA)
+    x, y = (
+        matcher.occurrences(shared).select("sentence", begin="position", end=pl.col("position") + length)
+        for matcher, length in zip(matchers, (int(subject.lengths[0]), int(object.lengths[0])), strict=True)
+    )
+    gap = pl.max_horizontal("begin", "begin_y") - pl.min_horizontal("end", "end_y")
+    pairs = (
+        x.join(y, on="sentence", suffix="_y")
+        .filter(gap.is_between(0, _FARTHEST))
+        .sort(gap, "sentence", "begin")
+        .unique("sentence", keep="first", maintain_order=True)
+        .head(2 * limit)
+    )
+    if pairs.is_empty():
+        return pl.DataFrame(schema=_SCHEMA)
+    sentences = pairs["sentence"].to_numpy()
+    texts = cut(segment, sentences, np.sort(pairs.drop("sentence").to_numpy(), axis=1))
+    return (
+        pl.DataFrame(texts, PARTS, orient="row")
+        .hstack(segment.documents.select("source", "title")[segment.units("document")[sentences]])
+        .with_columns(subject_first=pairs["begin"] < pairs["begin_y"])
+    )
