@@ -55,7 +55,9 @@ def put_back(workspace: Workspace, peer: Peer, held: pl.DataFrame, scratch: Path
         workspace.suggest(),
         workspace.suggest(*held.join(hierarchy.labels, on="key", how="anti")["name"]),
     ]
-    print(f"`kg suggest` proposed {ours[0]['subject'].n_unique():,} terms.\n")
+    ranked = term_keys(ours[0]["subject"], language).unique(maintain_order=True)
+    early = ranked.head(1000).is_in(held["key"].implode()).sum()
+    print(f"`kg suggest` proposed {len(ranked):,} terms, with {early} held-out ones in the first 1,000.\n")
     lists = [
         *(rows.select("uri", "relation", key=term_keys(rows["subject"], language)) for rows in ours),
         by_word2vec(peer, held, hierarchy).with_columns(relation=pl.lit("is_a")),

@@ -134,7 +134,7 @@ class _Fills:
         governed = self.left & (text.kind(self.before) == GENITIVE)
         governed &= ~(self.is_class & text.among("quantities", self.before - 1))  # "kinds of herbs"
         owned = text.kind(self.begin - 1) == POSSESSIVE
-        return governed | owned | np.isin(self.after, [GENITIVE, POSSESSIVE])
+        return np.asarray(governed | owned | np.isin(self.after, [GENITIVE, POSSESSIVE]))
 
     def is_verbal(self) -> Flags:
         """As in "we sow herbs", "he planted herbs", "used to treat the" and "causes objects to"."""
@@ -144,21 +144,24 @@ class _Fills:
         if text.head_first:  # no ending tells a verb from the noun that opens a phrase
             starts |= ~np.isin(text.kind(begin - 1), [DETERMINER, GENITIVE, PREPOSITION])
         infinitive = ~self.is_a & (self.after == PREPOSITION) & text.among("before_verbs", self.end)
-        return np.where(self.left, starts & (self.end - begin > 1), infinitive | (self.after == DETERMINER))
+        ends = infinitive | (self.after == DETERMINER)
+        return np.asarray(np.where(self.left, starts & (self.end - begin > 1), ends))
 
     def is_false_subject(self) -> Flags:
         """As in "pain in the chest is a", "entering the lung can cause" and "this herb is a"."""
         opens = self.text.kind(self.before)
         inner = (opens < lexicon.CONJUNCTION) | (opens == AUXILIARY) | (self.after == PREPOSITION)
         subject, pointed = self.in_clause & self.left, self.text.among("pointers", self.begin - 1)
-        return subject & inner | pointed & (subject | ~self.is_a)
+        return np.asarray(subject & inner | pointed & (subject | ~self.is_a))
 
     def is_false_class(self) -> Flags:
         """What "the public sector, including" goes on to list are its parts."""
         text, begin = self.text, self.begin
         one = (text.kind(begin - 1) == DETERMINER) & ~text.among("pointers", begin - 1)
         one &= ~text.has(PLURAL, begin if text.head_first else self.end - 1)
-        return self.is_class & self.left & one & np.isin(self.after, [lexicon.COMMA, lexicon.OPEN])
+        return np.asarray(
+            self.is_class & self.left & one & np.isin(self.after, [lexicon.COMMA, lexicon.OPEN])
+        )
 
 
 def whole_fills(segment: Segment, patterns: Sequence[Pattern], rows: Ints) -> pl.DataFrame:

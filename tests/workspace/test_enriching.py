@@ -5,6 +5,7 @@ import rdflib
 from kg.cli.demo import EXAMPLE
 from kg.errors import InputError
 from kg.workspace import enriching
+from tests import treebank
 
 GARDEN = rdflib.Namespace("http://example.org/garden#")
 
@@ -173,3 +174,16 @@ def test_the_commands_print_their_rows(garden, run):
         "object",
     ]
     assert run("suggest", "rosemary", "--format", "json").rows()[0]["uri"] == str(GARDEN.Herb)
+
+
+def test_with_a_parse_a_term_is_placed_beside_the_concept_that_it_is_used_like(workspace, tmp_path):
+    classes = {"Plant": "owl:Thing", "Rose": ":Plant", "Machine": "owl:Thing", "Pump": ":Machine"}
+    header = f"@prefix : <{GARDEN}> . @prefix owl: <{rdflib.OWL}> . @prefix rdfs: <{rdflib.RDFS}> .\n"
+    body = "".join(f":{name} a owl:Class ; rdfs:subClassOf {parent} .\n" for name, parent in classes.items())
+    treebank.load_parsed(workspace, *treebank.GARDEN)
+    workspace.load(write(tmp_path, "small.ttl", header + body))
+    assert "vines" not in workspace.suggest(min_score=0)["subject"]
+    workspace.thesaurus(encoder="none")
+    rows = workspace.suggest(min_score=0).filter(relation="is_a").unique("subject", keep="first")
+    assert {("vines", "is_a", "plant"), ("engines", "is_a", "machine")} <= set(triples(rows))
+    assert rows.filter(subject="vines")["evidence"][0] == "Resembles 'rose', a kind of plant."
