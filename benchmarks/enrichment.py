@@ -115,7 +115,10 @@ def sample_extract(keep: Path | None, seed: int) -> None:
         shuffled.head(100),
         shuffled.filter(pl.col("relation") != "is_a").group_by("relation").head(20),
     ):
-        print_table(valid.columns, [list(row) for row in sample.sort("relation", "subject").rows()])
+        print_table(
+            valid.columns,
+            [list(row) for row in sample.select(valid.columns).sort("relation", "subject").rows()],
+        )
 
 
 def main() -> None:

@@ -6,8 +6,8 @@ from kg.corpus.extraction import ENDS
 from kg.corpus.language import Language
 from kg.corpus.terms import term_keys
 from kg.errors import InputError
-from kg.judgments import majorities
-from kg.model import term_name
+from kg.judgments import majorities, standing
+from kg.model import RELATED, term_name
 from kg.scoring.placement.signals import Hierarchy
 from kg.store.protocol import Snapshot, Transaction
 
@@ -67,19 +67,26 @@ def hierarchy_of(graph: Snapshot, language: Language) -> Hierarchy:
 
 
 def decided(log: pl.DataFrame, hierarchy: Hierarchy, language: Language) -> pl.DataFrame:
-    """The `key`, `relation` and `uri` of what people have decided, in any number and under any label."""
-    edges = majorities(log).filter(pl.col("judgment") != 1).join(log.unique("edge"), on="edge")
+    """What most raters have `accepted` or anyone has rejected, in any number and under any label.
+
+    Rows have the term's `key`, the `relation`, the concept's `uri` and the `edge`.
+    """
+    accepted = pl.col("edge").is_in(majorities(log).filter(judgment=2)["edge"].implode())
+    edges = standing(log).with_columns(accepted=accepted).filter(accepted | (pl.col("value") == 0))
     turned = edges.filter(relation="synonym").with_columns(subject="object", object="subject")
     edges = keyed(keyed(pl.concat([edges, turned]), "subject", language), "object", language, "label_key")
-    return edges.join(hierarchy.labels, left_on="label_key", right_on="key").select("key", "relation", "uri")
+    placed = edges.filter(pl.col("relation") != RELATED).join(
+        hierarchy.labels, left_on="label_key", right_on="key"
+    )
+    return placed.select("key", "relation", "uri", "edge", "accepted")
 
 
 def drop_settled(graph: Transaction, language: Language) -> None:
     """Drop the suggestions whose concept has gone or been renamed, or whose term now labels a concept."""
     stored = graph.read("suggestions")
-    standing = (
+    current = (
         keyed(stored, "subject", language)
         .filter(~pl.col("key").is_in(known_keys(graph, language).implode()))
         .join(_current(graph), left_on=["uri", "object"], right_on=["uri", "label"], how="semi")
     )
-    graph.put("suggestions", stored.filter(pl.col("id").is_in(standing["id"].implode())))
+    graph.put("suggestions", stored.filter(pl.col("id").is_in(current["id"].implode())))

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from kg.errors import InputError, require_choice
-from kg.judgments import majorities
 from kg.model import MAX_TERM_LENGTH, TABLES, identified, term_name
 from kg.relations import resolve_relation
 from kg.workspace.base import Change
@@ -75,7 +74,7 @@ class Enriching(Judging, Thesaurus, Validating):
 
         Without `terms`, the corpus's own are placed. Rows come best first: the term's name as `subject`,
         `relation`, a concept's label as `object`, `score` (a probability), `rank` among the term's places,
-        `evidence`, the term's `text`, the concept's `uri`, and `id`. What people have decided is left out.
+        `evidence`, the term's `text`, the concept's `uri`, and `id`. What people have judged is left out.
         """
         from kg.corpus.extraction import sentences_of
         from kg.scoring.placement.proposals import proposals
@@ -87,20 +86,22 @@ class Enriching(Judging, Thesaurus, Validating):
             raise InputError(f"A term must have from 1 to {MAX_TERM_LENGTH} characters.")
         self._require_corpus()
         with self._writing() as change:
-            corpus, graph, log = self._corpus(change), change.graph, self.store.judgments()
+            corpus, graph = self._corpus(change), change.graph
             language, hierarchy = corpus.language, hierarchy_of(graph, corpus.language)
-            findings = self._findings(hierarchy, known_keys(graph, language), terms)
-            rows = proposals(
-                hierarchy, findings, self._confidence, decided(log, hierarchy, language), min_score
+            judged = decided(self.store.judgments(), hierarchy, language)
+            accepted, known = judged.filter("accepted"), known_keys(graph, language)
+            findings = self._findings(
+                hierarchy, known if terms else pl.concat([known, accepted["key"]]), terms
             )
+            rows = proposals(hierarchy, findings, self._confidence, judged, min_score)
             rows = rows.with_columns(evidence=pl.coalesce(sentences_of(corpus, rows), "reason"))
             rows = identified(rows, language.code).select(list(TABLES["suggestions"]))
             # An accepted suggestion stays stored, since an export needs its concept and its written form.
-            accepted = pl.col("id").is_in(majorities(log).filter(judgment=2)["edge"].implode())
             untouched = ~pl.col("subject").is_in(findings.terms["name"].implode()) & findings.asked
-            graph.put(
-                "suggestions", pl.concat([graph.read("suggestions").filter(accepted | untouched), rows])
+            kept = graph.read("suggestions").filter(
+                pl.col("id").is_in(accepted["edge"].implode()) | untouched
             )
+            graph.put("suggestions", pl.concat([kept, rows]))
         if findings.near is None:
             self.reporter.notice("These come from patterns and head words alone. `kg thesaurus` adds more.")
         return rows.select("subject", "relation", "object", "score", "rank", "evidence", "text", "uri", "id")
@@ -112,17 +113,17 @@ class Enriching(Judging, Thesaurus, Validating):
             if change.graph.read("suggestions", ["id"]).is_empty():
                 yield change
                 return
-            labels, documents = change.graph.read("labels"), change.local.read("corpus_sources", ["digest"])
+            graph, local = change.graph, change.local
+            ontology = {table: graph.read(table) for table in ("concepts", "labels")}
+            documents = set(local.read("corpus_sources")["digest"])
             yield change
-            graph = change.graph
-            if not labels.equals(graph.read("labels")) or graph.read("concepts")["deprecated"].any():
+            if not all(rows.equals(graph.read(table)) for table, rows in ontology.items()):
                 from kg.workspace.concepts import drop_settled
 
                 drop_settled(graph, self._language(graph))
-            if not set(documents["digest"]) <= set(change.local.read("corpus_sources", ["digest"])["digest"]):
-                graph.put(
-                    "suggestions", graph.read("suggestions").with_columns(evidence=pl.lit(None, pl.String))
-                )
+            if not documents <= set(local.read("corpus_sources")["digest"]):
+                unquoted = graph.read("suggestions").with_columns(evidence=pl.lit(None, pl.String))
+                graph.put("suggestions", unquoted)
 
     def _require_corpus(self) -> None:
         if not self._corpus().catalogue:
@@ -132,9 +133,8 @@ class Enriching(Judging, Thesaurus, Validating):
         if triples.is_empty():
             return pl.Series(dtype=pl.Float64)
         # Never the remembered service: these are thousands of terms that the user has not even seen.
-        return self.assess(triples.select("subject", "relation", "object"), ["confidence"], counts="corpus")[
-            "confidence"
-        ]
+        scored = self.assess(triples["subject", "relation", "object"], ["confidence"], counts="corpus")
+        return scored["confidence"]
 
     def _findings(self, hierarchy: "Hierarchy", known: pl.Series, asked: Sequence[str] = ()) -> "Findings":
         """What the corpus says of the `asked` terms or else of its own, but for the `known` keys."""

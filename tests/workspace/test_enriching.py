@@ -131,6 +131,7 @@ def test_what_was_rejected_is_never_proposed_again_however_it_is_spelled(garden)
     garden.extract()
     garden.suggest()
     garden.judge("snails", "is_a", "pest", 0, rater="ann")
+    garden.judge("snails", "is_a", "pest", 1, rater="bob")
     garden.judge("beetroot", "synonym", "beet", 0, rater="ann")
     again = triples(pl.concat([garden.suggest(), garden.suggest("snail")]))
     assert ("rosemary", "is_a", "herb") in again
@@ -142,7 +143,8 @@ def test_what_was_rejected_is_never_proposed_again_however_it_is_spelled(garden)
 def test_only_accepted_suggestions_reach_the_ontology(garden):
     garden.suggest()
     garden.judge("rosemary", "is_a", "herb", 2, rater="ann")
-    assert ("rosemary", "is_a", "herb") not in triples(garden.suggest())
+    assert "rosemary" not in garden.suggest(min_score=0)["subject"]
+    assert stored(garden).filter(subject="rosemary")["uri"].to_list() == [str(GARDEN.Herb)]
     graph = rdflib.Graph().parse(data=garden.export_bytes("turtle"), format="turtle")
     assert (GARDEN.Rosemary, rdflib.RDFS.subClassOf, GARDEN.Herb) in graph
     assert (GARDEN.Snails, None, None) not in graph
