@@ -108,8 +108,9 @@ def measure(api: httpx.Client, server: psutil.Process, seconds: float) -> None:
         times = {name: [t for samples, _ in runs for t in samples[name]] for name in runs[0][0]}
         times["all"] = [t for each in times.values() for t in each]
         count, cpu = len(times["all"]), sum(server.cpu_times()[:2]) - before
+        errors = sum(failed for _, failed in runs)
         print(
-            f"Clients: {clients}, for {duration:g} s with no pause. Errors: {sum(errors for _, errors in runs)}. "
+            f"Clients: {clients}, for {duration:g} s with no pause. Errors: {errors}. "
             f"{count / duration:.0f} requests a second, {1000 * cpu / count:.0f} ms of CPU each.\n"
         )
         print_table(

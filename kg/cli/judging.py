@@ -40,7 +40,7 @@ def judge(
         list[str] | None, typer.Option(metavar="TERM", help="Only this seed's related terms; repeatable.")
     ] = None,
     order: Annotated[
-        str, typer.Option(metavar="random|uncertain", help="A random sample, or the least certain first.")
+        str, typer.Option(metavar="random|uncertain|best", help="A random sample, or by score.")
     ] = "random",
     limit: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Ask about at most this many.")

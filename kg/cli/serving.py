@@ -3,9 +3,9 @@
 import os
 import secrets
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import lru_cache
-from threading import Thread
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -74,7 +74,7 @@ def serve(
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         listener = stack.enter_context(listen(host, port))
         workspace.store.revision()  # a workspace or a server that cannot be read ends the command here
-        Thread(target=workspace.warm_up, daemon=True).start()
+        stack.enter_context(ThreadPoolExecutor(1)).submit(workspace.warm_up)
         if workspace.neo4j is not None:
             server = urlsplit(workspace.neo4j)
             typer.echo(f"Bolt: use the Neo4j server, at {server.scheme}://{server.netloc.rpartition('@')[2]}")

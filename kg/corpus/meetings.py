@@ -27,7 +27,7 @@ def meetings(corpus: Corpus, subject: str, object: str, limit: int) -> pl.DataFr
 
 def _meetings(segment: Segment, subject: Phrases, object: Phrases, limit: int) -> pl.DataFrame:
     matchers = subject.bind(segment), object.bind(segment)
-    shared = np.intersect1d(*(matcher.sentences() for matcher in matchers), assume_unique=True)
+    shared = np.intersect1d(matchers[0].sentences(), matchers[1].sentences(), assume_unique=True)
     if not len(shared):
         return pl.DataFrame(schema=_SCHEMA)
     x, y = (

@@ -72,7 +72,7 @@ def review(
     kind: Literal["triples", "suggestions"],
     rater: Text,
     order: Annotated[
-        Text, Query(description="`random`, or `uncertain` for the nearest to theta.")
+        Text, Query(description="`random`, `uncertain` (nearest to theta) or `best`.")
     ] = "random",
     relation: Text | None = None,
     offset: Offset = 0,

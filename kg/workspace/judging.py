@@ -20,7 +20,7 @@ from kg.scoring.measures import MEASURES
 from kg.workspace.validating import Validating
 
 JUDGED = ("triples", "suggestions", "related")
-ORDERS = ("random", "uncertain")
+ORDERS = ("random", "uncertain", "best")
 TABLES = (
     "f1",
     "correlation",
@@ -91,8 +91,8 @@ class Judging(Validating):
         """The `triples`, `suggestions` or `related` terms that `rater` has not judged, in the order to ask.
 
         Rows are `subject`, `relation` and `object`. The `random` order is the same for all raters, so their
-        samples overlap; `uncertain` puts first the scores nearest to theta. Related terms come seed by
-        seed (those in `seeds`, if given), with the terms of all methods mixed.
+        samples overlap; `uncertain` puts first the scores nearest to theta, and `best` the highest. Related
+        terms come seed by seed (those in `seeds`, if given), with the terms of all methods mixed.
         """
         require_choice("order", order, ORDERS)
         rows = self.store.snapshot().read(require_choice("kind", kind, JUDGED))
@@ -110,17 +110,19 @@ class Judging(Validating):
         elif order == "random":
             first = pl.col("id")  # a digest, so as good as random
         elif kind == "suggestions":
-            first = (pl.col("score") - 0.5).abs()
+            first = -pl.col("score") if order == "best" else (pl.col("score") - 0.5).abs()
         elif rows.height and not rows["theta"].count():
-            raise InputError("No triple has a verdict to be uncertain of. Run `kg validate` first.")
+            raise InputError("No triple has a score to be ordered by. Run `kg validate` first.")
         else:
             score = verdict_score(rows)
-            first = (score - pl.col("theta")).abs() / score.max().over("measure").clip(1e-12)
+            distance = -score if order == "best" else (score - pl.col("theta")).abs()
+            first = distance / score.max().over("measure").clip(1e-12)
         if relation is not None:
             rows = rows.filter(pl.col("relation").str.to_lowercase() == resolve_relation(relation)[0].lower())
         done = self.judgments().filter(pl.col("rater").str.to_lowercase() == rater_name(rater).lower())
         return (
-            rows.sort(first, "id", nulls_last=True)
+            rows.select("subject", "relation", "object", "id", first=first)
+            .sort("first", "id", nulls_last=True)
             .join(done, left_on="id", right_on="edge", how="anti", maintain_order="left")
             .select("subject", "relation", "object")
         )

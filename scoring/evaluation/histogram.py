@@ -14,7 +14,7 @@ def theta_steps(scores: pl.Series, theta: float) -> list[float]:
     """Round, evenly spaced thetas from 0 to past `theta` and nearly all scores: at most 101 of them."""
     # Counts and Jaccard's measure have long tails, which would squeeze all else into the first step.
     bulk = scores.filter(scores > 0).quantile(0.99, "higher")
-    top = max(bulk or 0, theta) or 1
+    top = max(max(bulk or 0, theta) or 1, 1e-9)
     unit = 10.0 ** math.floor(math.log10(top / _STEPS))
     step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor * _STEPS >= top)
     return [float(f"{step * n:.6g}") for n in range(math.ceil(round(top / step, 6)) + 1)]

@@ -92,7 +92,7 @@ def api(connect, garden):
 
 @pytest.fixture
 def serve(tmp_path):
-    """Run `kg serve` on the `workspace` fixture. Yields the process, with the `page`'s address and its `key`."""
+    """Run `kg serve` on the `workspace` fixture. The process has `page`, `origin` and `key`."""
 
     @contextmanager
     def serving(*options):

@@ -98,7 +98,7 @@ def test_the_histogram_counts_what_passes_and_measures_it_against_judgments(api)
 
 
 def test_related_terms_are_those_of_the_command_stored_or_not(api, garden):
-    for term, method, top in (("rose", "second", 1), ("rose", "first", 10), ("engine", "second", 10)):
+    for term, method, top in (("rose", "second", 1), ("rose", "fused", 10), ("engine", "second", 10)):
         rows = get(api, "related", term=term, method=method, top=top)
         assert column(rows, "term") == garden.related(term, method=method, top=top)["term"].to_list() != []
     judge(api, {"subject": "rose", "relation": "RELATED", "object": "vine"}, 2)
@@ -151,6 +151,7 @@ def test_no_request_chooses_where_to_count(api):
 
 def test_only_named_queries_run(api):
     assert "ancestors" in column(get(api, "queries"), "name")
+    judge(api, {"subject": "flower", "relation": "is_a", "object": "plant"}, 2)
     assert column(get(api, "queries/ancestors", term="rose"), "term") == ["flower", "plant"]
     assert api.get("/api/queries/MATCH (n) RETURN n").status_code == 400
 
@@ -161,10 +162,16 @@ def test_each_rater_has_a_queue_and_blind_ones_show_no_scores(api):
     judge(api, {part: first[part] for part in ROSE}, 1)
     assert get(api, "review/triples", rater="ana") == rest
     assert len(get(api, "review/triples", rater="ben")) == 6
-    assert column(get(api, "judgments", **{part: first[part].upper() for part in ROSE}), "rater") == ["ana"]
+    assert column(get(api, "judgments", **{part: first[part].title() for part in ROSE}), "rater") == ["ana"]
     for kind in ("triples", "suggestions", "related"):
         (row, *_) = get(api, f"review/{kind}", rater="ben", blind=True)
         assert not {"score", "status", "measure", "methods"} & row.keys()
+
+
+def test_the_best_can_be_reviewed_first(api):
+    scores = column(get(api, "review/triples", rater="ana", order="best"), "score")
+    assert scores[0] > 0
+    assert scores == sorted(scores, key=lambda score: -1 if score is None else score, reverse=True)
 
 
 @pytest.mark.parametrize(

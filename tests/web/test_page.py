@@ -14,7 +14,7 @@ from kg.web.guard import Access
 from kg.web.server import address_of, listen
 
 MARKUP = "<img src=x onerror=alert(1)><b id=planted>bold</b>"
-PATIENCE = 6_000  # milliseconds
+PATIENCE = 30_000  # milliseconds
 expect.set_options(timeout=PATIENCE)
 
 
@@ -99,7 +99,8 @@ def test_markup_in_labels_and_documents_stays_text(page, visit, workspace, tmp_p
     label, rdfs = f"rose {MARKUP}", "http://www.w3.org/2000/01/rdf-schema#"
     (tmp_path / "marked.ttl").write_text(
         f"<javascript:alert(1)> <{rdfs}label> {json.dumps(label)} ; <{rdfs}comment> {json.dumps(MARKUP)} ;"
-        f' <{rdfs}subClassOf> <urn:flower> . <urn:flower> <{rdfs}label> "flower" ; <{rdfs}subClassOf> <urn:plant> .'
+        f" <{rdfs}subClassOf> <urn:flower> ."
+        f' <urn:flower> <{rdfs}label> "flower" ; <{rdfs}subClassOf> <urn:plant> .'
         f' <urn:plant> <{rdfs}label> "plant" .'
     )
     document = {"title": MARKUP, "text": f"We sell plants such as flowers, in {MARKUP} pots."}

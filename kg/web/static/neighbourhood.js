@@ -6,11 +6,12 @@ const [WIDTH, HEIGHT] = [640, 230];
 const [MIDDLE, LEVEL] = [WIDTH / 2, HEIGHT / 2];
 const IN_A_ROW = 4;
 const AT_THE_SIDES = 6;
-const BOX = 150;
+const BOX = 152;
 
 function node({ label, term, kind, title }, x, y) {
-  const text = label.length > 24 ? `${label.slice(0, 23)}…` : label;
-  const width = Math.min(BOX, 6.1 * text.length + 20);
+  const longest = kind === "self" ? 40 : 22;
+  const text = label.length > longest ? `${label.slice(0, longest - 1)}…` : label;
+  const width = 6.2 * text.length + 16;
   return svg(
     `a.${kind}`,
     { href: term && address("concepts", { term }) },

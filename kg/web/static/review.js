@@ -55,7 +55,7 @@ function sitting(kind, options, restart) {
   const queue = new Queue(kind, options);
   const [side, question, text] = [h("div.sidebar.queue"), h("div.question"), h("div")];
   const article = h("article.scroll", question, text);
-  let shown;
+  let shown, ahead;
   let pending = Promise.resolve();
 
   /** Actions run in the order of the keys, however fast those come. A failure drops those behind it. */
@@ -93,7 +93,10 @@ function sitting(kind, options, restart) {
       fill(question, blank(skipped ? "You have reached the end" : "Nothing is left for you to judge", "Every answer is saved. `kg evaluate` compares them with the scores.", onward));
     }
     if (item !== shown) {
-      fill(text, item && evidence(item, options.blind));
+      fill(text, item && (ahead?.item === item ? ahead.evidence : evidence(item, options.blind)));
+      // The next one's evidence is fetched while this one is read.
+      const next = items[queue.at + 1];
+      ahead = next && { item: next, evidence: evidence(next, options.blind) };
       article.scrollTop = 0;
     }
     shown = item;
@@ -120,7 +123,7 @@ function sitting(kind, options, restart) {
 
 export function reviewPage(status, { kind, seed, order, relation }) {
   if (!Object.hasOwn(KINDS, kind)) kind = "triples";
-  const options = { seed, order, relation };
+  const options = { seed, relation, order: order ?? (kind === "suggestions" ? "best" : "random") };
   const body = h("div.body");
   const blind = h("input", { type: "checkbox", checked: localStorage.getItem("blind") === "true" });
   let current;
@@ -141,7 +144,7 @@ export function reviewPage(status, { kind, seed, order, relation }) {
   const bar = h(
     "div.toolbar",
     h("nav.tabs", { "aria-label": "What to review" }, tabs),
-    kind !== "related" && option("Order", "order", [["", "Random"], ["uncertain", "Most uncertain first"]]),
+    kind !== "related" && option("Order", "order", [["random", "Random"], ["uncertain", "Most uncertain first"], ["best", "Best first"]]),
     kind === "triples" && option("Relation", "relation", [["", "Any"], ...status.relations.map((name) => [name, words(name)])]),
     h("label.check", blind, "Blind: hide scores and methods"),
   );
