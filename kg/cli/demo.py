@@ -31,7 +31,7 @@ RELATING = [
     ("For instance:", "related basil slug --top 4"),
 ]
 ENRICHING = [
-    # SUGGEST
+    ("Find what the ontology lacks.", "suggest --limit 8"),
     ("Write the ontology back, with the additions that passed.", "export garden-enriched.ttl"),
 ]
 NEXT = """\
