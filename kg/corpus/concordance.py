@@ -12,7 +12,7 @@ from kg.corpus.kernel import Ints
 from kg.corpus.patterns import Pattern
 from kg.corpus.phrases import Phrases
 from kg.corpus.segment import Segment
-from kg.corpus.slots import SlotFinder
+from kg.corpus.slots import SlotFinder, slot_finder
 from kg.corpus.terms import term_phrases
 from kg.corpus.tokeniser import tokenise
 
@@ -43,7 +43,7 @@ def examples(
     """
     terms = [term_phrases(names, corpus.language) for names in ([subject], [object], [subject, object])]
     parts = corpus.map(
-        _examples, *terms, SlotFinder(patterns, corpus.language), each, description="Searching"
+        _examples, *terms, slot_finder(tuple(patterns), corpus.language), each, description="Searching"
     )
     return _first(pl.concat([pl.DataFrame(schema=EXAMPLES), *parts]), each)
 

@@ -17,7 +17,7 @@ from kg.corpus.language import Language
 from kg.corpus.patterns import Pattern
 from kg.corpus.phrases import POSITION, SENTENCE, Matcher, Phrases
 from kg.corpus.segment import Segment
-from kg.corpus.slots import SlotFinder
+from kg.corpus.slots import SlotFinder, slot_finder
 from kg.corpus.terms import term_phrases
 
 # The columns of a filler: a fill at which a term stands. PARTIAL is 1 if its phrase has more words.
@@ -49,7 +49,7 @@ class CorpusCounts:
         return language.patterns_for(relations)
 
     def pattern_counts(self, triples: pl.DataFrame, patterns: Sequence[Pattern]) -> Counts:
-        batch, finder = Batch(triples, self.corpus), SlotFinder(patterns, self.corpus.language)
+        batch, finder = Batch(triples, self.corpus), slot_finder(tuple(patterns), self.corpus.language)
         rows = pl.DataFrame({"x": batch.x, "y": batch.y}).with_row_index("row")
         asked = pl.concat(
             [rows.with_columns(reversed=False), rows.with_columns(x="y", y="x", reversed=True)]

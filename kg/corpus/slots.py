@@ -6,6 +6,7 @@ that could happen is a *fill*: an anchor for `kg.corpus.phrases`, with what it i
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numba import int64
@@ -92,6 +93,12 @@ class SlotFinder:
             columns=10,
             guess=4 * len(places),
         )
+
+
+@lru_cache(maxsize=8)
+def slot_finder(patterns: tuple[Pattern, ...], language: Language) -> SlotFinder:
+    """A finder that is kept, since compiling one takes longer than looking up a triple."""
+    return SlotFinder(patterns, language)
 
 
 @inlined

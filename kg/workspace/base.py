@@ -157,6 +157,9 @@ class WorkspaceBase:
                 f"The scores of {count:,} triples are stale: the corpus, patterns or settings have changed. "
                 "Run `kg validate`."
             )
+        made_from = graph.meta.get("related_corpus")
+        if made_from and made_from != graph.meta.get("corpus", made_from):
+            self.reporter.warn("The related terms are stale: the corpus has changed. Run `kg thesaurus`.")
 
     def _forget_dropped_text(self) -> None:
         """Clear the caches of whatever came from text that the corpus no longer has."""

@@ -2,6 +2,7 @@ import pytest
 
 from kg import Workspace
 from kg.errors import InputError, NotFoundError, ServiceError
+from kg.progress import Reporter
 from kg.scoring.thesaurus import METHODS
 from kg.scoring.thesaurus.encoder import MINILM, Encoder
 from tests.conftest import unavailable
@@ -177,3 +178,13 @@ def test_the_commands_print_rows_coverage_and_evidence(garden, run):
     row = run("related", "rose", "--top", "1", "--format", "json").rows()[0]
     assert (row["seed"], row["term"], row["rank"]) == ("rose", "vine", 1)
     assert "  object of prune\n    gardeners prune roses\n" in run("related", "rose", "--why").stdout
+
+
+def test_readers_are_warned_while_the_edges_come_from_an_earlier_corpus(garden, tmp_path, caplog):
+    (tmp_path / "more.txt").write_text("Gardeners feed roses.")
+    garden.reporter = Reporter()
+    garden.triples()
+    assert not caplog.text
+    garden.load(tmp_path / "more.txt")
+    garden.triples()
+    assert "kg thesaurus" in caplog.text
