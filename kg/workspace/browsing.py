@@ -194,7 +194,9 @@ class Browsing(Loading, Judging, Thesaurus):
         if statement is not None:
             edge = self._with_edges(oriented(pl.DataFrame([statement], _STATEMENT, orient="row")))["edge"]
             votes = votes.filter(edge=edge[0])
-        return votes if rater is None else votes.filter(rater=rater_name(rater))
+        if rater is not None:
+            votes = votes.filter(pl.col("rater").str.to_lowercase() == rater_name(rater).lower())
+        return votes
 
     def review(
         self,

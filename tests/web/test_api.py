@@ -162,6 +162,7 @@ def test_each_rater_has_a_queue_and_blind_ones_show_no_scores(api):
     judge(api, {part: first[part] for part in ROSE}, 1)
     assert get(api, "review/triples", rater="ana") == rest
     assert len(get(api, "review/triples", rater="ben")) == 6
+    assert column(get(api, "judgments", rater="Ana"), "value") == [1]
     assert column(get(api, "judgments", **{part: first[part].title() for part in ROSE}), "rater") == ["ana"]
     for kind in ("triples", "suggestions", "related"):
         (row, *_) = get(api, f"review/{kind}", rater="ben", blind=True)

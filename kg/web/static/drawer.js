@@ -15,7 +15,7 @@ export function openDrawer(item, opener, changed) {
     load(evidence, () => (isRelated(item) ? sharedContexts(item) : explanation(item)));
     load(votes, async () => {
       const all = await get("judgments", statement(item));
-      const own = all.find((vote) => vote.rater === rater());
+      const own = all.find((vote) => vote.rater.toLowerCase() === rater()?.toLowerCase());
       const label = (vote) => answers(item).find(([value]) => value === vote.value)[1].toLowerCase();
       const others = all.filter((vote) => vote !== own).map((vote) => `${vote.rater}: ${label(vote)}`);
       return [
