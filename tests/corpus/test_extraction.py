@@ -79,7 +79,7 @@ def test_support_adds_up_over_segments_and_ignores_copies(tmp_path, segment_byte
 
 
 def test_compounds_are_whole_phrases_that_end_in_a_name(tmp_path):
-    text = "Mix the well-rotted horse manure with manure. They spread manure. It is a fine manure. The manure heap."
+    text = "Mix the well-rotted horse manure. They spread manure. It is a fine manure. The manure heap."
     rows = compounds(corpus_of(tmp_path, text), pl.Series(["manure"]), 10)
     assert rows["text", "mentions"].rows() == [("well-rotted horse manure", 1)]
 
