@@ -54,8 +54,8 @@ CUTS = [
 ]
 
 
-def labelled_pairs(work: Path) -> pl.DataFrame:
-    """Each pair once, with its `reading` and its `origin`."""
+def labelled_pairs(work: Path, whole: Corpus) -> pl.DataFrame:
+    """Each pair once, with its `reading`, its `origin`, and how common its terms usually are."""
     readings = {"random": "unrelated", "sibling": "siblings"}
     # Reversed and wrong-relation rows only repeat the true pairs.
     wordnet = gold("wordnet-train").filter(pl.col("kind").is_in(["correct", *readings]))
@@ -68,8 +68,19 @@ def labelled_pairs(work: Path) -> pl.DataFrame:
             workspace.load(data_folder() / "ontologies" / name)
             axioms = workspace.triples(relations=["is_a", "part_of"]).select(*TERMS, reading="relation")
         parts[name] = pl.concat([axioms, _siblings(axioms)])
+    near = [
+        _siblings(wordnet, 12),
+        _siblings(parts["chains"], 4),
+        *(_uncles(wordnet, r) for r in ("is_a", "part_of")),
+    ]
+    parts["near misses"] = pl.concat(near)
     pairs = pl.concat(part.with_columns(origin=pl.lit(name)) for name, part in parts.items())
-    return pl.concat([pairs.head(wordnet.height), unseen(pairs.slice(wordnet.height))])
+    pairs = with_counts(
+        pl.concat([pairs.head(wordnet.height), unseen(pairs.slice(wordnet.height))]), whole, " usually"
+    )
+    # WordNet's terms are mostly rare, while common siblings, such as cat and dog, gather stray pattern hits.
+    common = pl.min_horizontal("fa usually", "fb usually") > 4
+    return pairs.filter((pl.col("origin") != "near misses") | (pl.col("reading") == "unrelated") | common)
 
 
 def _chains(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -86,11 +97,21 @@ def _chains(pairs: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(steps[1:])
 
 
-def _siblings(axioms: pl.DataFrame) -> pl.DataFrame:
-    children = axioms.filter(reading="is_a")
-    return children.select(
-        "subject", object=pl.col("subject").shuffle(seed=0).over("object"), reading=pl.lit("siblings")
+def _siblings(pairs: pl.DataFrame, times: int = 1, relation: str = "is_a") -> pl.DataFrame:
+    children, subject = pairs.filter(reading=relation), pl.col("subject")
+    return pl.concat(
+        children.select(subject, object=subject.shuffle(seed=seed).over("object"), reading=pl.lit("siblings"))
+        for seed in range(times)
     )
+
+
+def _uncles(pairs: pl.DataFrame, relation: str) -> pl.DataFrame:
+    """A term with a sibling of its object, as in "Paris is part of Germany"."""
+    aside = _siblings(pairs, 3, relation).filter(pl.col("subject") != pl.col("object"))
+    joined = pairs.filter(reading=relation).join(
+        aside, left_on="object", right_on="subject", maintain_order="left_right"
+    )
+    return joined.select("subject", object="object_right", reading=pl.lit("unrelated"))
 
 
 def unseen(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -196,7 +217,7 @@ def main() -> None:
         if not options.folds:
             vectors = background.Background.of(spaces_of(workspace._corpus()))
             np.savez_compressed(background.PATH, **asdict(vectors))
-        pairs = with_counts(labelled_pairs(Path(spare)), workspace._corpus(), " usually")
+        pairs = labelled_pairs(Path(spare), workspace._corpus())
         data = pooled([examples(corpus, pairs) for corpus in corpora(workspace, Path(spare))])
     if options.folds:
         cross_validate(*data, options.folds)

@@ -22,7 +22,7 @@ MIRROR = [1, 0, 3, 2, 4, 5, 6]
 # Among the triples that claim a relation, how common each reading is taken to be before any evidence.
 # They were chosen on the training and development sets.
 PRIORS = {
-    "is_a": (1, 0.15, 0.2, 0.02, 0.02, 0.12, 0.9),
+    "is_a": (1, 0.15, 0.2, 0.02, 0.02, 0.12, 0.8),
     "part_of": (0.13, 0.02, 1, 0.1, 0.02, 0.05, 1.6),
     "synonym": (0.15, 0.15, 0.02, 0.02, 1, 0.05, 0.8),
 }
