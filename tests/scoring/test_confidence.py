@@ -218,5 +218,6 @@ def test_it_beats_accepting_everything_on_a_domain_corpus(tmp_path, data):
         scored = workspace.assess(gold.filter(pl.col("kind") != "reversed"))
     scores, labels = scored["confidence"].to_numpy(), scored["label"].to_numpy() == 1
     assert at_theta(scores, labels, 0.5).f1 > at_theta(scores, labels, -1).f1
-    assert scored.filter(status="invalid")["label"].mean() < 0.15
+    refused = (scored["status"] == "invalid").to_numpy()
+    assert refused[~labels].mean() > 3 * refused[labels].mean()
     assert scored["reason"].str.starts_with("probably unrelated").any()
