@@ -13,9 +13,9 @@ INTRODUCTION = """\
 
 This page is the output of `--help`. Global options go before the command.
 
-Rows go to stdout; progress and warnings go to stderr. `--format json` prints one array of objects. In CSV and TSV, text
-that a spreadsheet would run as a formula gets a leading apostrophe, which `kg load` takes off again. The exit status is 1
-for a mistake in the input, and 2 for one in the usage.
+Rows go to stdout; progress and warnings go to stderr. `--format json` prints one array of objects. In CSV
+and TSV, text that a spreadsheet would run as a formula gets a leading apostrophe, which `kg load` takes off
+again. The exit status is 1 for a mistake in the input, and 2 for one in the usage.
 """
 
 
