@@ -5,21 +5,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import data_folder
-
-
-def gold(name: str) -> pl.DataFrame:
-    return pl.read_csv(
-        data_folder() / "gold" / name, separator="\t", quote_char=None, infer_schema_length=None
-    )
+from benchmarks.gold import gold
 
 
 def write_triples(path: Path, count: int) -> pl.DataFrame:
     """Write `count` distinct triples: those of wordnet-dev.tsv, then seeded random pairs of its terms."""
     known = (
-        gold("wordnet-dev.tsv")
-        .select("subject", "relation", "object")
-        .filter(pl.col("relation") != "synonym")
+        gold("wordnet-dev").select("subject", "relation", "object").filter(pl.col("relation") != "synonym")
     )
     terms, random = pl.concat([known["subject"], known["object"]]).unique().sort(), np.random.default_rng(0)
     drawn = pl.DataFrame(

@@ -1,12 +1,9 @@
 """How well `webp` at theta 16 tells true triples from random pairs, on the gold sets."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 import polars as pl
 
-from benchmarks.harness import data_folder, print_table
-from benchmarks.inputs import gold
+from benchmarks.gold import arguments, gold, indexed
+from benchmarks.harness import print_table
 from kg import Workspace
 
 
@@ -30,10 +27,9 @@ def figures(workspace: Workspace, name: str) -> list[list[object]]:
 
 
 if __name__ == "__main__":
-    rows = []
-    for corpus, name in (("wikipedia", "wordnet-dev.tsv"), ("privacy", "dpv.tsv")):
-        with TemporaryDirectory() as folder, Workspace(Path(folder)) as workspace:
-            workspace.load(data_folder() / corpus)
+    rows, work = [], arguments(__doc__).parse_args().work
+    for corpus, name in (("wikipedia", "wordnet-dev"), ("privacy", "dpv")):
+        with indexed(corpus, work) as workspace:
             rows += figures(workspace, name)
     header = [
         "Precision, C+I",

@@ -105,7 +105,8 @@ def _weigh_relation(
         names = ["reversed" if name == f"{relation} reversed" else name for name in READINGS]
         rivals = pl.Series(names).gather(np.where(np.equal(names, relation), 0, readings).argmax(axis=1))
         refutable = ample & has_cues(evidence.corpus.language)
-        if evidence.corpus.words < ENOUGH_WORDS:
+        # Contexts alone tell true from false only on enough text in the language that the model knows.
+        if evidence.corpus.words < ENOUGH_WORDS or evidence.corpus.language.code != _TRAINED:
             value = np.where((hits > 0) | narrows, value, value / 2)
         # With little text there is nothing to hold against a sentence that states the triple.
         value = np.where(~ample & (clear > contrary), np.maximum(value, _stated(clear, contrary)), value)

@@ -221,3 +221,14 @@ def test_it_beats_accepting_everything_on_a_domain_corpus(tmp_path, data):
     refused = (scored["status"] == "invalid").to_numpy()
     assert refused[~labels].mean() > 3 * refused[labels].mean()
     assert scored["reason"].str.starts_with("probably unrelated").any()
+
+
+def test_contexts_alone_confirm_nothing_in_another_language(workspace, data):
+    workspace.load(data / "portuguese" / "bosque-000.jsonl", lang="pt")
+    nouns = ["governo", "partido", "cidade", "país", "empresa", "mercado", "jogo", "equipa", "filme", "livro"]
+    pairs = pl.DataFrame([(x, "is_a", y) for x in nouns for y in nouns if x != y], orient="row")
+    scored = workspace.assess(
+        pairs.rename(dict(zip(pairs.columns, ("subject", "relation", "object"), strict=True)))
+    )
+    assert scored["confidence"].null_count() == 0
+    assert not scored["reason"].str.contains("contexts fit").any()
