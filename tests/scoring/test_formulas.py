@@ -25,6 +25,9 @@ class Given:
     def __init__(self, n, *counts):
         self.n, self.counts, self.none = n, counts, pl.Series([None], dtype=pl.String)
 
+    def patterns(self, language, relations):
+        return language.patterns_for(relations)
+
     def pattern_counts(self, triples, patterns):
         rows = [(0, number, False, *counts) for number, counts in enumerate(self.counts) if counts[2]]
         return Counts(self.n, pl.DataFrame(rows, HITS, orient="row"), self.none, self.none)

@@ -100,7 +100,8 @@ def test_a_wrong_password_or_none_is_refused(server):
 
 
 def test_only_the_bolt_port_is_open_and_only_on_loopback(server):
-    sockets = [each for child in psutil.Process().children() for each in child.net_connections()]
+    ours = [child for child in psutil.Process().children() if "kg.store.arcade.jvm" in child.cmdline()]
+    sockets = [each for child in ours for each in child.net_connections()]
     listening = {(s.laddr.ip.removeprefix("::ffff:"), s.laddr.port) for s in sockets if not s.raddr}
     assert [f"bolt://{ip}:{port}" for ip, port in listening] == [server[1].uri]
 
