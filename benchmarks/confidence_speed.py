@@ -13,24 +13,13 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-import polars as pl
-
 from benchmarks.gold import arguments, gold, indexed
 from benchmarks.harness import kg, print_table, timed
+from benchmarks.inputs import write_triples
 from kg import Workspace
 
 TRIPLES = 100_000
 WORD2VEC = "import sys, gensim; gensim.models.Word2Vec(corpus_file=sys.argv[1], workers=int(sys.argv[2]))"
-
-
-def write_triples(path: Path, count: int, seed: int) -> None:
-    """Random triples of the gold sets' terms."""
-    known = pl.concat(gold(name) for name in ("wordnet-train", "wordnet-dev", "bless"))
-    terms, rng = pl.concat([known["subject"], known["object"]]).unique().sort(), np.random.default_rng(seed)
-    subjects, objects = (terms.gather(rng.integers(len(terms), size=count)) for _ in range(2))
-    relations = rng.choice(["is_a", "part_of"], count)
-    pl.DataFrame({"subject": subjects, "relation": relations, "object": objects}).write_csv(path)
 
 
 def write_tokens(path: Path, workspace: Workspace, share: float) -> None:
@@ -61,12 +50,10 @@ def main() -> None:
         folder, path = Path(spare), Path(spare) / "workspace"
         shutil.copytree(source.path, path, ignore=shutil.ignore_patterns("cache"))
         runs = {}
-        for seed, count in enumerate((TRIPLES, 10)):
-            write_triples(folder / f"{count}.csv", count, seed)
-            kg(path, "load", folder / f"{count}.csv")
-            runs[f"`kg validate`, {count:,} {'more' if seed else 'triples and no cache'}"] = kg(
-                path, "validate"
-            )
+        for case, count, name in (("triples and no cache", TRIPLES, "wordnet-dev"), ("more", 10, "bless")):
+            write_triples(folder / f"{count}.tsv", count, name)
+            kg(path, "load", folder / f"{count}.tsv")
+            runs[f"`kg validate`, {count:,} {case}"] = kg(path, "validate")
         with Workspace(path) as workspace:
             warm = warm_milliseconds(workspace)
         write_tokens(folder / "tokens.txt", source, options.share)

@@ -7,6 +7,7 @@ import argparse
 import random
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.harness import Timing, data_folder, kg, print_table, timed
@@ -78,10 +79,10 @@ TEMPLATES = {
 }
 
 
-def generate(path: Path, syntax: str, classes: int) -> None:
-    """Write a random tree of classes, each with a label, a synonym and a definition."""
+def generate(path: Path, syntax: str, classes: int, words: Sequence[str] = ()) -> None:
+    """Write a random tree of classes, each with a label, a synonym and a definition of random `words`."""
     rng = random.Random(0)
-    words = ["".join(rng.choices("aeioubcdfglmnprst", k=rng.randint(4, 9))) for _ in range(20_000)]
+    words = words or ["".join(rng.choices("aeioubcdfglmnprst", k=rng.randint(4, 9))) for _ in range(20_000)]
     start, opening, restriction, closing, end = TEMPLATES[syntax]
     with path.open("w", encoding="utf-8") as file:
         file.write(start)

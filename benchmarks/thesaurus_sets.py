@@ -1,8 +1,6 @@
 """The corpora and gold neighbours on which the thesaurus is tuned and measured."""
 
 import argparse
-import io
-import json
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
-import zstandard
 
 from benchmarks.harness import data_folder
+from benchmarks.inputs import write_slice
 from kg import Workspace
 from kg.corpus.language import Language
 from kg.corpus.terms import term_keys
@@ -33,21 +31,6 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--keep", type=Path, help="keep the parsed workspaces here, for the next run")
     return parser
-
-
-def write_slice(files: list[Path], words: int, to: Path) -> Path:
-    """The first documents of some JSON Lines files, up to so many words."""
-    with to.open("w", encoding="utf-8") as out:
-        for file in files:
-            with io.TextIOWrapper(
-                (zstandard.open if file.suffix == ".zst" else open)(file, "rb"), "utf-8"
-            ) as lines:
-                for line in lines:
-                    out.write(line)
-                    words -= len(json.loads(line)["text"].split())
-                    if words <= 0:
-                        return to
-    return to
 
 
 @contextmanager

@@ -75,7 +75,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.peer:
         return peer(options.peer[0] == "tuned", *options.peer[1:])
-    from benchmarks.thesaurus_sets import write_slice
+    from benchmarks.inputs import write_slice
     from kg.corpus.parsing.pipelines import pipeline_folder
     from kg.progress import Reporter
     from kg.scoring.thesaurus.encoder import MINILM, Encoder

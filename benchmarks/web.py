@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import httpx
 import numpy as np
@@ -44,13 +45,33 @@ def copy(source: Path, workspace: Path) -> None:
             (workspace / folder).symlink_to((source / folder).resolve())
 
 
+class Server(NamedTuple):
+    origin: str
+    key: str
+    bolt: str | None
+    process: psutil.Process
+
+
 @contextmanager
-def serving(workspace: Path, options: list[str]) -> Iterator[tuple[str, str, psutil.Process]]:
-    command = [sys.executable, "-m", "kg", "-q", "--workspace", workspace, "serve", "--port", "0", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+def serving(workspace: Path, options: list[str], neo4j: str | None = None) -> Iterator[Server]:
+    command = [
+        sys.executable,
+        "-m",
+        "kg",
+        "-q",
+        "--workspace",
+        workspace,
+        *(["--neo4j", neo4j] if neo4j else []),
+    ]
+    with subprocess.Popen(
+        [*command, "serve", "--port", "0", *options], stdout=subprocess.PIPE, text=True
+    ) as server:
         try:
-            origin, key = next(line for line in server.stdout if "#key=" in line).split()[-1].split("/#key=")
-            yield origin, key, psutil.Process(server.pid)
+            addresses = {}
+            while "Page:" not in addresses:
+                name, addresses[name], *_ = next(server.stdout).split()
+            origin, key = addresses["Page:"].split("/#key=")
+            yield Server(origin, key, addresses.get("Bolt:"), psutil.Process(server.pid))
         finally:
             server.terminate()
 
@@ -136,16 +157,14 @@ def main() -> None:
         else:
             build(workspace)
         with (
-            serving(workspace, ["--no-bolt"] if arguments.no_bolt else ["--bolt-port", "0"]) as (
-                origin,
-                key,
-                server,
-            ),
+            serving(workspace, ["--no-bolt"] if arguments.no_bolt else ["--bolt-port", "0"]) as server,
             httpx.Client(
-                base_url=f"{origin}/api", headers={"authorization": f"Bearer {key}"}, timeout=120
+                base_url=f"{server.origin}/api",
+                headers={"authorization": f"Bearer {server.key}"},
+                timeout=120,
             ) as api,
         ):
-            measure(api, server, arguments.seconds)
+            measure(api, server.process, arguments.seconds)
 
 
 if __name__ == "__main__":
