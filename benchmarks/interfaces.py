@@ -79,9 +79,9 @@ def seconds(action: Callable[[], object], repeat: bool) -> float:
 def clients(uri: str | None) -> Iterator[tuple[httpx.Client, Driver]]:
     with ExitStack() as stack:
         server = stack.enter_context(serving(Path(".kg"), ["--bolt-port", "0"], uri))
-        headers = {"authorization": f"Bearer {server.key}"}
+        headers = {"authorization": f"Bearer {server.password}"}
         api = httpx.Client(base_url=f"{server.origin}/api", headers=headers, timeout=600)
-        driver = GraphDatabase.driver(uri or server.bolt, auth=None if uri else ("kg", server.key))
+        driver = GraphDatabase.driver(uri or server.bolt, auth=None if uri else ("kg", server.password))
         yield stack.enter_context(api), stack.enter_context(driver)
 
 

@@ -6,6 +6,7 @@ python -m benchmarks.web [--seconds 60] [--workspace DIR]
 import argparse
 import os
 import random
+import secrets
 import shutil
 import subprocess
 import sys
@@ -47,7 +48,7 @@ def copy(source: Path, workspace: Path) -> None:
 
 class Server(NamedTuple):
     origin: str
-    key: str
+    password: str
     bolt: str | None
     process: psutil.Process
 
@@ -63,15 +64,20 @@ def serving(workspace: Path, options: list[str], neo4j: str | None = None) -> It
         workspace,
         *(["--neo4j", neo4j] if neo4j else []),
     ]
-    with subprocess.Popen(
-        [*command, "serve", "--port", "0", *options], stdout=subprocess.PIPE, text=True
-    ) as server:
+    command += ["serve", "--port", "0", *options]
+    password = secrets.token_hex()
+    environment = {**os.environ, "KG_SERVE_PASSWORD": password}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
             addresses = {}
             while "Page:" not in addresses:
                 name, addresses[name], *_ = next(server.stdout).split()
-            origin, key = addresses["Page:"].split("/#key=")
-            yield Server(origin, key, addresses.get("Bolt:"), psutil.Process(server.pid))
+            yield Server(
+                addresses["Page:"].partition("/#")[0],
+                password,
+                addresses.get("Bolt:"),
+                psutil.Process(server.pid),
+            )
         finally:
             server.terminate()
 
@@ -160,7 +166,7 @@ def main() -> None:
             serving(workspace, ["--no-bolt"] if arguments.no_bolt else ["--bolt-port", "0"]) as server,
             httpx.Client(
                 base_url=f"{server.origin}/api",
-                headers={"authorization": f"Bearer {server.key}"},
+                headers={"authorization": f"Bearer {server.password}"},
                 timeout=120,
             ) as api,
         ):
