@@ -2,12 +2,13 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
+
+from kg.corpus.kernel import kernel
 
 Numbers = NDArray[np.int64]
 
@@ -40,11 +41,19 @@ def redundant(edges: pl.DataFrame) -> pl.DataFrame:
     via = np.full(len(child), -1)
     if forks.any():
         # With parents numbered before their children, each pass reads the edges in order.
-        place = np.argsort(_parents_first(matrix.indptr.astype(np.int64), parent))
+        size = matrix.shape[0]
+        nodes = np.empty(size, np.int64)
+        _parents_first(matrix.indptr.astype(np.int64), parent, np.bincount(parent, minlength=size), nodes)
+        place = np.argsort(nodes)
         order = np.argsort(place[child], kind="stable")
-        starts = np.searchsorted(place[child][order], np.arange(len(place) + 1))
+        starts = np.searchsorted(place[child][order], np.arange(size + 1))
+        above, implying = np.empty((size, _WORDS), np.int64), np.full(len(child), -1)
         # Only the parents of a node with several parents can be reached in two ways.
-        implying = _implying_edges(starts, place[parent][order], np.unique(place[parent][forks]))
+        targets, parent = np.unique(place[parent][forks]), place[parent][order]
+        for batch in np.split(targets, range(64 * _WORDS, len(targets), 64 * _WORDS)):
+            bit = np.full(size, -1, np.int16)
+            bit[batch] = np.arange(len(batch))
+            _implying_edges(starts, parent, batch[0], bit, bit >= 0, above, implying)
         via[order] = np.where(implying >= 0, order[implying], -1)
     return edges.filter(via >= 0).with_columns(via=edges["parent"].gather(via[via >= 0]))
 
@@ -56,63 +65,57 @@ def _numbered(edges: pl.DataFrame) -> tuple[Numbers, Numbers, Any]:
     return child, parent, csr_array((np.ones(len(child), bool), (child, parent)), shape=(size, size))
 
 
-@numba.njit(cache=True)
-def _parents_first(starts: Numbers, parent: Numbers) -> Numbers:
-    """Kahn's topological order."""
-    size = len(starts) - 1
-    waiting = np.zeros(size, np.int64)
-    for node in parent:
-        waiting[node] += 1
-    order, free = np.empty(size, np.int64), size
-    for node in range(size):
+@kernel
+def _parents_first(starts: Numbers, parent: Numbers, waiting: Numbers, order: Numbers) -> None:
+    """Kahn's topological order. `waiting` starts as each node's number of children."""
+    free = len(order)
+    for node in range(len(order)):
         if waiting[node] == 0:
             free -= 1
             order[free] = node
-    for place in range(size - 1, -1, -1):
+    for place in range(len(order) - 1, -1, -1):
         for node in parent[starts[order[place]] : starts[order[place] + 1]]:
             waiting[node] -= 1
             if waiting[node] == 0:
                 free -= 1
                 order[free] = node
-    return order
 
 
-@numba.njit(cache=True)
-def _implying_edges(starts: Numbers, parent: Numbers, targets: Numbers) -> Numbers:
-    """For each edge, another of the same child whose parent lies below this one's; or -1.
+@kernel
+def _implying_edges(
+    starts: Numbers,
+    parent: Numbers,
+    first: int,
+    bit: NDArray[np.int16],
+    reached: NDArray[np.bool_],
+    above: Numbers,
+    via: Numbers,
+) -> None:
+    """For each edge to a node with a `bit`, find another of the same child whose parent lies below it.
 
     networkx's transitive reduction walks all ancestors of each node, which is quadratic in the depth.
-    Here a node inherits its ancestors as bits, for one batch of targets at a time.
+    Here a node inherits its ancestors as bits, from the `first` node that has one.
     """
-    size = len(starts) - 1
-    via = np.full(len(parent), -1)
-    above = np.empty((size, _WORDS), np.int64)
-    for first in range(0, len(targets), 64 * _WORDS):
-        bit = np.full(size, -1, np.int16)
-        for number, node in enumerate(targets[first : first + 64 * _WORDS]):
-            bit[node] = number
-        reached = bit >= 0
-        for node in range(targets[first], size):
-            edges = range(starts[node], starts[node + 1])
-            inherits = False
-            for edge in edges:
-                inherits |= reached[parent[edge]]
-            if not (inherits or reached[node]):
+    for node in range(first, len(bit)):
+        edges = range(starts[node], starts[node + 1])
+        inherits = False
+        for edge in edges:
+            inherits |= reached[parent[edge]]
+        if not (inherits or reached[node]):
+            continue
+        reached[node] = True
+        above[node] = 0
+        for edge in edges:
+            if reached[parent[edge]]:
+                for word in range(_WORDS):
+                    above[node, word] |= above[parent[edge], word]
+        for edge in edges:
+            if bit[parent[edge]] < 0:
                 continue
-            reached[node] = True
-            above[node] = 0
-            for edge in edges:
-                if reached[parent[edge]]:
-                    for word in range(_WORDS):
-                        above[node, word] |= above[parent[edge], word]
-            for edge in edges:
-                if bit[parent[edge]] < 0:
-                    continue
-                word, mask = bit[parent[edge]] >> 6, 1 << (bit[parent[edge]] & 63)
-                if above[node, word] & mask:
-                    for other in edges:
-                        if reached[parent[other]] and above[parent[other], word] & mask:
-                            via[edge] = other
-                            break
-                above[node, word] |= mask
-    return via
+            word, mask = bit[parent[edge]] >> 6, 1 << (bit[parent[edge]] & 63)
+            if above[node, word] & mask:
+                for other in edges:
+                    if reached[parent[other]] and above[parent[other], word] & mask:
+                        via[edge] = other
+                        break
+            above[node, word] |= mask

@@ -1,5 +1,6 @@
 """The `kg` command. Each command parses its options, calls one `Workspace` method and renders the result."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -93,8 +94,12 @@ def _global_options(
 
 def main() -> None:
     """Run the command line, turning every expected failure into one message and exit status 1."""
+    # Importing the libraries makes many objects and no garbage, and at exit none needs collecting.
+    gc.set_threshold(100_000)
     try:
         app()
     except (kg.KgError, OSError) as error:
         typer.echo(f"Error: {printable(str(error))}", err=True)
         sys.exit(1)
+    finally:
+        gc.freeze()

@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
@@ -16,13 +17,25 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
+class _MachineCode(FunctionCache):
+    def load_overload(self, sig: object, target_context: object) -> object:
+        """As numba's own, but without first loading the compiler, which takes a third of a second.
+
+        Kernels can do without it, since they call neither numba's allocator nor BLAS.
+        """
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+
+
 def kernel(function: _Function) -> _Function:
     """Compile a loop that releases the GIL, and cache its machine code on disk.
 
     A kernel allocates nothing: its caller passes the output arrays. That lets numba leave out
     reference counting (`_nrt`), which otherwise costs more than the work in these short calls.
     """
-    return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+    dispatcher: Any = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = _MachineCode(function)  # type: ignore[no-untyped-call]
+    return cast(_Function, dispatcher)
 
 
 def inlined(function: _Function) -> _Function:
