@@ -121,7 +121,10 @@ class Scorer:
         return weigh(self.triples, self._local)
 
     def _by_patterns(self, measure: Measure) -> pl.DataFrame:
-        hits, rows = self.pattern_values(measure), self.triples.select("relation").with_row_index("row")
+        hits, rows = (
+            self.pattern_values(measure),
+            self.triples.lazy().select("relation").with_row_index("row"),
+        )
         sizes = pl.Series("relation", [p.relation for p in self.patterns], pl.String).value_counts(
             name="size"
         )
@@ -136,9 +139,10 @@ class Scorer:
         else:
             combined = (pl.col("best") + pl.col("second")) / pl.col("size").clip(upper_bound=2)
         grouped = (
-            hits.group_by("row", "relation", "reversed", "own")
+            hits.lazy()
+            .group_by("row", "relation", "reversed", "own")
             .agg(best=value.max(), second=second, sum=value.sum(), hits=pl.col("ab").sum(), patterns=pl.len())
-            .join(sizes, on="relation")
+            .join(sizes.lazy(), on="relation")
             .with_columns(pl.col("row").cast(pl.UInt32), value=combined)
         )
         forward, backward = (grouped.filter("own", reversed=flag) for flag in (False, True))
@@ -153,10 +157,14 @@ class Scorer:
             other.select("row", other="relation"),
         ):
             rows = rows.join(part, on="row", how="left", maintain_order="left")
-        return rows.drop("row", "relation").with_columns(
-            pl.col("value", "hits", "patterns", "reverse").fill_null(0),
-            absent=self.hits.absent,
-            failed=self.hits.failed,
+        return (
+            rows.drop("row", "relation")
+            .collect(engine="in-memory")
+            .with_columns(
+                pl.col("value", "hits", "patterns", "reverse").fill_null(0),
+                absent=self.hits.absent,
+                failed=self.hits.failed,
+            )
         )
 
     def _by_pairs(self, measure: Measure, options: Options) -> pl.DataFrame:

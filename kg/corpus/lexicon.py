@@ -1,5 +1,7 @@
 """What each written form is to the matcher: a key, shared with its other number, and a few traits."""
 
+from functools import lru_cache
+
 import numpy as np
 import polars as pl
 
@@ -48,6 +50,15 @@ def join_lines(lines: pl.Series) -> bytes:
 
 def analyse(forms: pl.Series, language: Language) -> pl.DataFrame:
     """The `key` and the `traits` of each form."""
+    table = pl.LazyFrame({"form": forms, "word": _lower_case(forms)})
+    for step in _steps(language):
+        table = table.with_columns(**step)
+    return table.select("key", "traits").collect(engine="in-memory")
+
+
+@lru_cache(maxsize=8)
+def _steps(language: Language) -> list[dict[str, pl.Expr]]:
+    """The columns that lead from `form` and `word` to `key` and `traits`."""
     form, word, key = pl.col("form"), pl.col("word"), pl.col("key")
     classes = {w: kind for name, kind in _CLASSES.items() for w in language.words[name]} | _MARKS
     fixed = {w: w for w in language.function_words} | language.keys
@@ -69,23 +80,16 @@ def analyse(forms: pl.Series, language: Language) -> pl.DataFrame:
         + capitals * CAPITALS
         + (capitals & plural & form.str.ends_with("S")) * CAPITAL_S
     )
-    return (
-        pl.LazyFrame({"form": forms})
-        .with_columns(
-            word=_lower_case(forms),
-            capital=form.str.contains(r"^[-‐‑]?\p{Lu}"),
-            joined=form.str.contains("^[-‐‑]."),
-            capitals=form.str.contains(f"^[-‐‑]?{ACRONYM}s?$"),
-        )
-        .with_columns(
-            key=pl.coalesce(
-                word.replace_strict(fixed, default=None, return_dtype=pl.String), _singular(language)
-            ),
-            kind=kind_of_word,
-        )
-        .select(key, traits=traits.cast(pl.UInt16))
-        .collect(engine="in-memory")
-    )
+    first = {
+        "capital": form.str.contains(r"^[-‐‑]?\p{Lu}"),
+        "joined": form.str.contains("^[-‐‑]."),
+        "capitals": form.str.contains(f"^[-‐‑]?{ACRONYM}s?$"),
+        "key": pl.coalesce(
+            word.replace_strict(fixed, default=None, return_dtype=pl.String), _singular(language)
+        ),
+        "kind": kind_of_word,
+    }
+    return [first, {"traits": traits.cast(pl.UInt16)}]
 
 
 def hashed(forms: pl.Series, language: Language) -> tuple[Hashes, Traits]:

@@ -17,7 +17,7 @@ from kg.corpus.kernel import Ints, Traits, collect, kernel
 from kg.corpus.patterns import Pattern
 from kg.corpus.phrases import POSITION, Matcher, Phrases
 from kg.corpus.segment import Segment
-from kg.corpus.slots import SlotFinder
+from kg.corpus.slots import SlotFinder, slot_finder
 from kg.corpus.snippets import BEGIN, END, SENTENCE, TERM, Sample, Snippets
 from kg.corpus.vocabulary import Vocabulary, Words
 
@@ -81,9 +81,8 @@ def survey(
 ) -> Survey:
     count, x, y = len(batch.names), batch.x.astype(np.int64), batch.y.astype(np.int64)
     pairs, rows = np.unique(np.append(x * count + y, y * count + x), return_inverse=True)
-    asked = Questions(
-        batch.terms, pairs, SlotFinder(patterns, corpus.language), cue_of, 2 * cues, vocabulary, rates
-    )
+    finder = slot_finder(tuple(patterns), corpus.language)
+    asked = Questions(batch.terms, pairs, finder, cue_of, 2 * cues, vocabulary, rates)
     parts = corpus.map(_survey, asked, description="Gathering evidence")
     first, totals = next(parts)
     samples = [first]

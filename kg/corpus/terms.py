@@ -1,6 +1,7 @@
 """Terms as the corpus sees them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import polars as pl
 
@@ -11,7 +12,15 @@ from kg.corpus.phrases import Phrases, words_of
 
 def term_phrases(names: pl.Series | Sequence[str], language: Language) -> Phrases:
     """Terms, anchored at their heads. Give `kg.model.term_name`s, where only acronyms have capitals."""
+    return _few_phrases(tuple(names), language) if len(names) <= 2 else _phrases(names, language)
+
+
+def _phrases(names: pl.Series | Sequence[str], language: Language) -> Phrases:
     return Phrases(names, language, backward=not language.head_first)
+
+
+# Each measure of an explanation asks for the same two terms, and compiling them costs more than counting.
+_few_phrases = lru_cache(maxsize=32)(_phrases)
 
 
 def term_words(names: pl.Series | Sequence[str], language: Language) -> pl.DataFrame:

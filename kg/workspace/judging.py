@@ -108,7 +108,7 @@ class Judging(Validating):
             rows = identified(rows.filter(pl.col("subject").is_in(names)) if names else rows, self.lang)
             first = edge_id(pl.col("subject_id"), pl.lit(RELATED), pl.col("subject_id"))
         elif order == "random":
-            first = pl.col("id")  # a digest, so as good as random
+            first = None  # the id is a digest, so as good as random
         elif kind == "suggestions":
             first = -pl.col("score") if order == "best" else (pl.col("score") - 0.5).abs()
         elif rows.height and not rows["theta"].count():
@@ -121,10 +121,11 @@ class Judging(Validating):
             rows = rows.filter(pl.col("relation").str.to_lowercase() == resolve_relation(relation)[0].lower())
         done = self.judgments().filter(pl.col("rater").str.to_lowercase() == rater_name(rater).lower())
         return (
-            rows.select("subject", "relation", "object", "id", first=first)
-            .sort("first", "id", nulls_last=True)
-            .join(done, left_on="id", right_on="edge", how="anti", maintain_order="left")
+            rows.lazy()
+            .sort("id" if first is None else [first, pl.col("id")], nulls_last=True)
+            .filter(~pl.col("id").is_in(done["edge"].implode()))
             .select("subject", "relation", "object")
+            .collect()
         )
 
     def evaluate(
