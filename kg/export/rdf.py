@@ -1,9 +1,9 @@
 """The graph as RDF, with scores and verdicts. An edge with properties is a resource of its own."""
 
-import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache, partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 from urllib.parse import quote
 
@@ -28,7 +28,47 @@ _RESOURCES = {
     "RELATED": ("Related", [*ENDS, "method"]),
 }
 
-Pairs = Iterator[tuple[Node, Node]]
+_TAG = pl.col("lang").str.extract(r"^[a-zA-Z]+(-[a-zA-Z0-9]+)*$", 0).fill_null("")
+
+_IRI = lru_cache(maxsize=100_000)(URIRef)
+_LITERAL = lru_cache(maxsize=1000, typed=True)(Literal)
+
+
+class _Pairs:
+    """Subjects and objects of one predicate, as plain values until asked for: nodes are slow to make."""
+
+    def __init__(self, subjects: pl.Series, objects: pl.Series, node: Callable[[Any], Node]) -> None:
+        rows = pl.DataFrame({"subject": subjects, "object": objects})
+        rows = rows.explode("object") if objects.dtype == pl.List else rows
+        self._rows = rows.drop_nulls().unique(maintain_order=True)
+        self._node = node
+
+    def matching(self, subject: Node | None, value: Node | None) -> Iterator[tuple[Node, Node]]:
+        rows: Iterable[tuple[Any, Any]]
+        if subject is not None:
+            rows = _between(self._by_subject, str(subject)) if isinstance(subject, URIRef) else ()
+        elif value is not None:
+            key = value.value if isinstance(value, Literal) else str(value)
+            comparable = type(key) is self._rows["object"].dtype.to_python()
+            rows = ((s, v) for v, s in _between(self._by_object, key)) if comparable else ()
+        else:
+            rows = self._rows.iter_rows()
+        pairs = ((_IRI(s), self._node(v)) for s, v in rows)
+        return (pair for pair in pairs if value in (None, pair[1]))
+
+    @cached_property
+    def _by_subject(self) -> list[list[Any]]:
+        return [column.to_list() for column in self._rows.sort("subject", maintain_order=True)]
+
+    @cached_property
+    def _by_object(self) -> list[list[Any]]:
+        return [column.to_list() for column in self._rows.sort("object", maintain_order=True)][::-1]
+
+
+def _between(columns: list[list[Any]], key: Any) -> Iterator[tuple[Any, Any]]:
+    """The rows of two columns whose first, which is sorted, holds `key`."""
+    keys, others = columns
+    return ((keys[row], others[row]) for row in range(bisect_left(keys, key), bisect_right(keys, key)))
 
 
 def to_rdflib(graph: PropertyGraph) -> Graph:
@@ -36,8 +76,7 @@ def to_rdflib(graph: PropertyGraph) -> Graph:
     rdf = Graph()
     for prefix, namespace in namespaces.PREFIXES.items():
         rdf.bind(prefix, namespace)
-    for predicate, makers in _statements(graph).items():
-        rdf.addN((subject, predicate, value, rdf) for pairs in makers for subject, value in pairs())
+    rdf.addN((*statement, rdf) for statement in rdf_view(graph))
     return rdf
 
 
@@ -50,67 +89,47 @@ class _LazyStore(Store):
     def __init__(self, graph: PropertyGraph) -> None:
         super().__init__()
         self._makers = _statements(graph)
-        self._index = cache(self._make_index)
+        self._pairs = cache(lambda predicate: [make() for make in self._makers.get(predicate, ())])
 
     def triples(self, pattern: Any, context: object = None) -> Iterator[Any]:
         subject, wanted, value = pattern
         for predicate in self._makers if wanted is None else [wanted]:
-            if subject is not None:
-                found = [
-                    (subject, v) for v in self._index(predicate, 0).get(subject, ()) if value in (None, v)
-                ]
-            elif value is not None:
-                found = [(s, value) for s in self._index(predicate, 1).get(value, ())]
-            else:
-                found = [(s, v) for s, values in self._index(predicate, 0).items() for v in values]
-            for s, v in found:
-                yield (s, predicate, v), iter(())
-
-    def _make_index(self, predicate: URIRef, side: int) -> dict[Node, dict[Node, None]]:
-        index: dict[Node, dict[Node, None]] = defaultdict(dict)
-        for pairs in self._makers.get(predicate, ()):
-            for pair in pairs():
-                index[pair[side]][pair[1 - side]] = None
-        return index
+            for pairs in self._pairs(predicate):
+                for s, v in pairs.matching(subject, value):
+                    yield (s, predicate, v), iter(())
 
 
-def _statements(graph: PropertyGraph) -> dict[URIRef, list[Callable[[], Pairs]]]:
-    """For each predicate, the functions that yield its subjects and objects."""
-    iri = cache(_iri)
-    literal = lru_cache(maxsize=1000, typed=True)(Literal)
+def _statements(graph: PropertyGraph) -> dict[URIRef, list[Callable[[], _Pairs]]]:
+    """For each predicate, the functions that give its subjects and objects."""
 
     @cache
-    def subjects(label: str) -> list[URIRef]:
+    def subjects(label: str) -> pl.Series:
         name, key = _RESOURCES[label]
-        return [iri(name, *row) for row in graph[label].select(key).iter_rows()]
+        return _iris(name, *graph[label].select(key))
 
-    def ends(label: str, side: int) -> Iterator[URIRef]:
-        return (iri(EDGES[label][side], key) for key in graph[label][ENDS[side]])
+    def ends(label: str, side: int) -> pl.Series:
+        return _iris(EDGES[label][side], graph[label][ENDS[side]])
 
-    def types(label: str) -> Pairs:
-        kind = KG[_RESOURCES[label][0]]
-        return ((subject, kind) for subject in subjects(label))
+    def types(label: str) -> _Pairs:
+        kind = str(KG[_RESOURCES[label][0]])
+        return _Pairs(subjects(label), pl.repeat(kind, graph[label].height, eager=True), _IRI)
 
-    def links(label: str, side: int) -> Pairs:
-        return zip(subjects(label), ends(label, side), strict=True)
+    def links(label: str, side: int) -> _Pairs:
+        return _Pairs(subjects(label), ends(label, side), _IRI)
 
-    def values(label: str, column: str) -> Pairs:
-        for subject, cell in zip(subjects(label), graph[label][column].to_list(), strict=True):
-            for value in cell if isinstance(cell, list) else [cell]:
-                if value is not None:
-                    yield subject, literal(value)
+    def values(label: str, column: str) -> _Pairs:
+        return _Pairs(subjects(label), graph[label][column], _LITERAL)
 
-    def texts(alternative: bool) -> Pairs:
+    def texts(alternative: bool, tag: str) -> _Pairs:
         labels = graph["HAS_LABEL"].filter((pl.col("kind") == "alternative") == alternative)
-        labels = labels.join(graph["Term"], left_on=ENDS[1], right_on="id")
-        for uri, text, lang in labels.select(ENDS[0], "text", "lang").iter_rows():
-            tag = lang if re.fullmatch(r"[a-zA-Z]+(-[a-zA-Z\d]+)*", lang or "") else None
-            yield iri("Concept", uri), Literal(text, lang=tag)
+        labels = labels.join(graph["Term"].filter(_TAG.eq(tag)), left_on=ENDS[1], right_on="id")
+        return _Pairs(_iris("Concept", labels[ENDS[0]]), labels["text"], partial(Literal, lang=tag or None))
 
-    makers: dict[URIRef, list[Callable[[], Pairs]]] = defaultdict(list)
-    makers[RDFS.subClassOf].append(lambda: zip(ends("SUBCLASS_OF", 0), ends("SUBCLASS_OF", 1), strict=True))
-    makers[SKOS.prefLabel].append(partial(texts, False))
-    makers[SKOS.altLabel].append(partial(texts, True))
+    makers: dict[URIRef, list[Callable[[], _Pairs]]] = defaultdict(list)
+    makers[RDFS.subClassOf].append(lambda: _Pairs(ends("SUBCLASS_OF", 0), ends("SUBCLASS_OF", 1), _IRI))
+    for tag in graph["Term"].select(pl.col("lang").unique()).select(_TAG.unique().sort()).to_series():
+        makers[SKOS.prefLabel].append(partial(texts, False, tag))
+        makers[SKOS.altLabel].append(partial(texts, True, tag))
     for label in _RESOURCES:
         makers[RDF.type].append(partial(types, label))
         if label not in NODES:
@@ -123,8 +142,14 @@ def _statements(graph: PropertyGraph) -> dict[URIRef, list[Callable[[], Pairs]]]
     return makers
 
 
-def _iri(kind: str, *key: str) -> URIRef:
+def _iris(kind: str, *key: pl.Series) -> pl.Series:
     if kind == "Concept":
         # These are the characters with which rdflib cannot write an IRI.
-        return URIRef(re.sub(r'[<>" {}|\\^`]', lambda match: quote(match[0]), key[0]))
-    return URIRef(f"urn:kg:{kind.lower()}:{'/'.join(quote(part, safe=':') for part in key)}")
+        return _escaped(key[0], r'[<>" {}|\\^`]')
+    parts = pl.concat_str([pl.lit(_escaped(part, r"[^A-Za-z0-9_.~:-]")) for part in key], separator="/")
+    return pl.select(f"urn:kg:{kind.lower()}:" + parts).to_series()
+
+
+def _escaped(texts: pl.Series, unsafe: str) -> pl.Series:
+    found = texts.str.extract_all(unsafe).explode().drop_nulls().unique()
+    return texts.str.replace_many({character: quote(character, safe="") for character in found})

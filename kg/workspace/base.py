@@ -74,7 +74,7 @@ class WorkspaceBase:
             return self._local
         from kg.store.neo4j import connect
 
-        store: GraphStore = connect(self.neo4j, self.reporter)
+        store: GraphStore = connect(self.neo4j, self.reporter, self.path)
         self._resources.callback(store.close)
         return store
 

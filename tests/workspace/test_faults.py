@@ -18,6 +18,7 @@ import pytest
 from kg import KgError, Workspace
 from kg.cli.demo import EXAMPLE
 from kg.model import TABLES
+from tests.treebank import require_pipeline
 
 # Runs `kg`, and kills it at the Nth change to a file of the workspace, or a moment after that.
 DOOMED = """
@@ -44,6 +45,10 @@ COMMANDS = {
     ),
     "score --measure pmi": lambda w, here: w.score("pmi"),
     "load sheet.csv --as judgments": lambda w, here: w.load(here / "sheet.csv", kind="judgments"),
+    "judge okra is_a herb 0 --rater c": lambda w, here: w.judge("okra", "is_a", "herb", 0, rater="c"),
+    "extract": lambda w, here: w.extract(),
+    "suggest": lambda w, here: w.suggest(),
+    "thesaurus --encoder none": lambda w, here: w.thesaurus(encoder="none"),
 }
 
 
@@ -83,6 +88,8 @@ def finished(here, command):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_kill_leaves_the_old_state_or_the_new(before, command):
+    if command.startswith("thesaurus"):
+        require_pipeline("en_core_web_sm")
     old, new = state(before), finished(before, command)
     assert old != new
     chance, points = random.Random(command), 20

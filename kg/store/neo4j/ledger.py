@@ -54,6 +54,11 @@ def to_parquet(table: str, frame: pl.DataFrame) -> tuple[str, bytes]:
     return _version(table, buffer.getvalue()), buffer.getvalue()
 
 
+def from_parquet(table: str, version: str, content: bytes) -> pl.DataFrame | None:
+    """The table, or nothing if the bytes are not those of that version."""
+    return pl.read_parquet(content) if _version(table, content) == version else None
+
+
 def _version(table: str, content: bytes) -> str:
     return f"{table}-{xxh3_64_hexdigest(content)}"
 
@@ -80,8 +85,7 @@ class Ledger:
         chunks = self._server.run(
             "MATCH (c:KgChunk {version: $version}) RETURN c.parquet ORDER BY c.position", version=version
         )
-        content = b"".join(chunk for (chunk,) in chunks)
-        return pl.read_parquet(content) if _version(table, content) == version else None
+        return from_parquet(table, version, b"".join(chunk for (chunk,) in chunks))
 
     @contextmanager
     def lease(self) -> Iterator["Lease"]:

@@ -56,6 +56,10 @@ class Server:
                 raise malformed from None
             on_failure.pop_all()
 
+    @property
+    def account(self) -> str:
+        return f"{self._user} {self.uri} {self._database}"
+
     def close(self) -> None:
         self._driver.close()
 

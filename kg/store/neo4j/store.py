@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -12,6 +13,7 @@ from kg.errors import BusyError, StoreError
 from kg.progress import Reporter
 from kg.store.neo4j import log
 from kg.store.neo4j.batches import BATCH_ROWS
+from kg.store.neo4j.copies import Copies
 from kg.store.neo4j.ledger import Ledger
 from kg.store.neo4j.readonly import run_query
 from kg.store.neo4j.server import Server
@@ -21,8 +23,9 @@ from kg.store.neo4j.tables import Draft, Tables
 class Neo4jStore:
     """A `GraphStore` that shares its database with other tools, and changes only what is kg's."""
 
-    def __init__(self, server: Server, reporter: Reporter) -> None:
+    def __init__(self, server: Server, reporter: Reporter, workspace: Path | None) -> None:
         self._server = server
+        self._workspace = workspace
         self._ledger = Ledger(server)
         self._reporter = reporter
         self._latest: tuple[str, Tables] | None = None
@@ -42,14 +45,16 @@ class Neo4jStore:
             draft = Draft(self._server, lease, recent)
             yield draft
             draft.commit(self._reporter)
+        Copies(self._workspace, "").clear()
 
     def judgments(self) -> pl.DataFrame:
         return log.read(self._server.run)
 
     def append_judgments(self, entries: pl.DataFrame) -> None:
         self._ledger.prepare()
-        for batch in entries.iter_slices(BATCH_ROWS):
-            self._server.transact(partial(log.append, entries=batch))
+        with self._keeping_tables() if entries.height == 1 else nullcontext():
+            for batch in entries.iter_slices(BATCH_ROWS):
+                self._server.transact(partial(log.append, entries=batch))
 
     def revision(self) -> str:
         return self._server.position()
@@ -72,8 +77,29 @@ class Neo4jStore:
     def _current(self) -> Tables:
         revision, latest = self.revision(), self._latest
         if latest is None or latest[0] != revision:
-            latest = self._latest = revision, Tables(self._server)
+            tables = Tables(self._server)
+            tables.copies = Copies(self._workspace, self._state(revision, tables))
+            latest = self._latest = revision, tables
         return latest[1]
+
+    def _state(self, revision: str, tables: Tables) -> str:
+        """A restored backup can reach the same revision again, and another user may see less."""
+        return f"{self._server.account} {revision} {tables.manifest.versions}"
+
+    @contextmanager
+    def _keeping_tables(self) -> Iterator[None]:
+        """A judgment changes no table, so a reviewer need not wait for them all to be fetched again.
+
+        The server does not tell what else was committed in that moment. The tables are kept only if no kg
+        command wrote, and the number of triples is the same. A writer never relies on tables kept this way.
+        """
+        count = "MATCH ()-[e:TRIPLE]->() RETURN count(e)"
+        triples, tables = self._server.run(count), self._current()
+        yield
+        revision = self.revision()
+        if tables.copies and (triples, tables.manifest) == (self._server.run(count), self._ledger.manifest()):
+            tables.copies.move(self._state(revision, tables))
+            self._latest = revision, tables
 
     def _unfinished(self) -> str:
         return (

@@ -17,6 +17,7 @@ from kg.progress import Reporter
 from kg.store.neo4j import log
 from kg.store.neo4j.batches import write
 from kg.store.neo4j.changes import Step, changes
+from kg.store.neo4j.copies import Copies
 from kg.store.neo4j.layout import LAYOUTS, TRIPLES, as_shown, as_table, fetch
 from kg.store.neo4j.ledger import Lease, Ledger, Manifest, to_parquet
 from kg.store.neo4j.server import Run, Server
@@ -28,6 +29,7 @@ class Tables:
 
     def __init__(self, server: Server) -> None:
         self._server = server
+        self.copies: Copies | None = None
         self._ledger = Ledger(server)
         self.manifest = self._ledger.manifest()
         self.meta = deepcopy(self.manifest.meta)
@@ -38,11 +40,21 @@ class Tables:
         self, table: str, columns: Sequence[str] | None = None, where: Where | None = None
     ) -> pl.DataFrame:
         if table not in self._frames:
-            self._frames[table] = self._whole(table)
+            self._frames[table] = self._copied(table)
         frame = self._frames[table]
         for column, values in (where or {}).items():
             frame = frame.filter(pl.col(column).is_in(list(values)))
         return frame if columns is None else frame.select(columns)
+
+    def _copied(self, table: str) -> pl.DataFrame:
+        """Reading nodes and edges is slow, so the next command gets them from the disk."""
+        if self.copies is None or table not in LAYOUTS:
+            return self._whole(table)
+        if (frame := self.copies.get(table)) is None:
+            frame = self._whole(table)
+            if self.copies:  # unless a commit overtook the read
+                self.copies.keep(table, frame)
+        return frame
 
     def _whole(self, table: str) -> pl.DataFrame:
         """Neo4j keeps no old versions, so a read that a commit overtakes moves on to that commit."""
@@ -62,7 +74,7 @@ class Tables:
                 raise BusyError(
                     f"The graph at {self._server.uri} changed while it was being read. Try again."
                 )
-            self.manifest, self.meta, self._fetched = latest, deepcopy(latest.meta), {}
+            self.manifest, self.meta, self._fetched, self.copies = latest, deepcopy(latest.meta), {}, None
 
     def _load(self, table: str) -> pl.DataFrame | None:
         if table in LAYOUTS and table not in self.manifest.pending:
