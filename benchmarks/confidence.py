@@ -14,6 +14,10 @@ from kg.model import term_name
 from kg.scoring.evaluation.metrics import at_theta, average_precision, best_f1, calibration_error
 
 MEASURES = ["confidence", "webp"]
+PORTUGUESE = {
+    "Portuguese C+I": ["HIPERONIMO*", "hyponymOf*"],
+    "Portuguese C+I, TALES alone": ["HIPERONIMO*"],
+}
 HEADER = [
     *("Set", "True", "False", "Best F1", "F1 at 0.5", "Average precision", "Calibration error"),
     *("Unknown", "True called invalid", "False called valid", "webp, best F1", "Accept all, F1"),
@@ -56,10 +60,10 @@ def common_nouns(scored: pl.DataFrame) -> pl.DataFrame:
     return scored.filter(~(written["subject"] + written["object"]).str.contains(r"\p{Lu}"))
 
 
-def portuguese(workspace: Workspace) -> pl.DataFrame:
+def portuguese(workspace: Workspace, files: list[str]) -> pl.DataFrame:
     """`is_a` pairs of TALES and OpenWordnet-PT whose terms are seen 20 times, and as many shuffled."""
     folder, pairs = data_folder() / "portuguese-relations", []
-    for path in [*sorted(folder.glob("HIPERONIMO*")), *folder.glob("hyponymOf*")]:
+    for path in (path for pattern in files for path in sorted(folder.glob(pattern))):
         for line in path.read_text("utf-8").splitlines():
             word, others = line.split("\t")
             # TALES lists the hyponyms of a word, and OpenWordnet-PT its hypernyms.
@@ -101,7 +105,7 @@ def main() -> None:
     with indexed("privacy", work) as workspace:
         dpv = workspace.assess(gold("dpv"), MEASURES)
     with indexed("portuguese", work, "pt") as workspace:
-        news = workspace.assess(portuguese(workspace), MEASURES)
+        news = {name: workspace.assess(portuguese(workspace, f), MEASURES) for name, f in PORTUGUESE.items()}
 
     directed = ("is_a", "part_of")
     rows = [
@@ -119,7 +123,8 @@ def main() -> None:
     rows += [figures("BLESS", bless, r) for r in directed]
     rows += [figures("WebIsALOD", webisalod, "is_a")]
     rows += [figures("ConceptNet", conceptnet, r) for r in (*directed, "causes", "used_for")]
-    rows += [figures("DPV C+I", dpv, "is_a", SETS["C+I"]), figures("Portuguese C+I", news, "is_a")]
+    rows += [figures("DPV C+I", dpv, "is_a", SETS["C+I"])]
+    rows += [figures(name, scored, "is_a") for name, scored in news.items()]
     print_table(HEADER, rows)
     print_table(
         ["Set", "Pairs", "Outranks its reverse"],

@@ -12,8 +12,8 @@ from kg import Workspace
 TRIPLE = {"subject": "dog", "relation": "is_a", "object": "animal"}
 BATCH = [{**TRIPLE, "subject": name} for name in ("cat", "horse", "oak", "violin", "salmon")]
 THRESHOLD = "MATCH (s)-[t:TRIPLE]->(o) WHERE t.webp > 16 RETURN s.name, t.relation, o.name, t.webp"
-LOOK_UP = "MATCH (s:Kg:Term {name: 'cat'})-[t:TRIPLE]->(o) RETURN t.relation, o.name, t.status"
-RELATED = "MATCH (:Kg:Term {name: 'city'})-[r:RELATED]->(t) RETURN t.name, r.score"
+LOOK_UP = "MATCH (s:Kg {name: 'cat'})-[t:TRIPLE]->(o) RETURN t.relation, o.name, t.status"
+RELATED = "MATCH (:Kg {name: 'city'})-[r:RELATED]->(t) RETURN t.name, r.score"
 SPARQL = 'SELECT ?name { ?t kg:subject/kg:name "cat"; kg:object/kg:name ?name }'
 
 

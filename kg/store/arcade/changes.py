@@ -15,7 +15,8 @@ from kg.graph import EDGES, ENDS, NODES, PropertyGraph
 from kg.store.arcade.child import Child
 
 _TYPES = {pl.String: "STRING", pl.Float64: "DOUBLE", pl.Int64: "LONG", pl.Boolean: "BOOLEAN", pl.List: "LIST"}
-_INDEXES = ("Term (id)", "Term (name)", "Concept (uri)")
+# On the label `Kg`, as on Neo4j. Here its subtypes use the indexes too.
+_INDEXED = ("id", "name", "uri")
 _CHUNK = 10_000
 
 # Rewriting a record costs about as much as loading this many into a new database.
@@ -53,7 +54,7 @@ def update(draft: Path, graph: PropertyGraph, child: Child) -> None:
         added = graph[label].join(changed, on=ENDS, how="semi", maintain_order="left")
         for rows in _arrays(_linked(label, added, new)):
             child.call("writer.add_edges", label, rows)
-    child.call("writer.define", [f"CREATE INDEX IF NOT EXISTS ON {index} NOTUNIQUE" for index in _INDEXES])
+    child.call("writer.define", [f"CREATE INDEX IF NOT EXISTS ON Kg ({name}) NOTUNIQUE" for name in _INDEXED])
     child.call("writer.close")
     for label, ledger in new.items():
         ledger.write_parquet(draft / f"{label}.parquet", compression="lz4", statistics=False)
@@ -102,6 +103,8 @@ def _arrays(frame: pl.DataFrame) -> Iterator[str]:
 
 def _schema(graph: PropertyGraph) -> Iterator[str]:
     yield "CREATE VERTEX TYPE Kg IF NOT EXISTS"
+    for name in _INDEXED:
+        yield f"CREATE PROPERTY Kg.{name} IF NOT EXISTS STRING"
     for label, frame in graph.items():
         yield (
             f"CREATE VERTEX TYPE {label} IF NOT EXISTS EXTENDS Kg"

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from kg.store.embedded import EmbeddedStore
 
 # Raise this when the same tables would give another projection.
-_LAYOUT = 1
+_LAYOUT = 2
 
 
 class Projection:
