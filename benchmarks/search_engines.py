@@ -59,7 +59,7 @@ def _shard(files: list[Path], path: Path) -> None:
             "CREATE VIRTUAL TABLE t USING fts5(text, content='', columnsize=0, tokenize='ascii');"
             "INSERT INTO t(t, rank) VALUES ('hashsize', 200000000), ('automerge', 0), ('crisismerge', 64);"
         )
-        db.executemany("INSERT INTO t VALUES (?)", zip(paragraphs(files)))
+        db.executemany("INSERT INTO t(rowid, text) VALUES (?, ?)", enumerate(paragraphs(files)))
 
 
 def _tantivy_counter(folder: Path) -> Callable[[tuple[str, ...]], int]:
