@@ -18,8 +18,6 @@ _OPTIONS = (
     "-XX:-CreateCoredumpOnCrash",
     "-XX:-UsePerfData",
     "-XX:+UseSerialGC",
-    # The optimising compiler costs a first query more than it saves on later ones.
-    "-XX:TieredStopAtLevel=1",
     "-XX:+ExitOnOutOfMemoryError",
     "-Xms128m",
     "-Xmn96m",
