@@ -216,7 +216,7 @@ def main() -> None:
     with indexed("wikipedia", options.work) as workspace, TemporaryDirectory() as spare:
         if not options.folds:
             vectors = background.Background.of(spaces_of(workspace._corpus()))
-            np.savez_compressed(background.PATH, **asdict(vectors))
+            np.savez_compressed(background.path_of("en"), **asdict(vectors))
         pairs = labelled_pairs(Path(spare), workspace._corpus())
         data = pooled([examples(corpus, pairs) for corpus in corpora(workspace, Path(spare))])
     if options.folds:

@@ -1,8 +1,10 @@
 """How common English words are used in Wikipedia, for corpora that are too small to show it themselves.
 
 These are plain word vectors, counted from text alone. They hold no relation between any two words.
+Another language's words have the vectors of their translations.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -14,9 +16,6 @@ from kg.corpus.kernel import Hashes, frozen
 from kg.scoring.confidence.spaces import Spaces, Vectors, unit
 from kg.scoring.formulas import Floats
 
-PATH = Path(__file__).with_name("background.npz")
-
-_LANGUAGE = "en"
 _WORDS = 30_000
 _DIMENSIONS = {"topic": 96, "syntax": 48}
 _STEPS = 2.5  # to a standard deviation; so few that the file compresses well
@@ -34,9 +33,12 @@ class Background:
         """The commonest content words of a large corpus, on the leading axes of its spaces."""
         vocabulary = spaces.vocabulary
         numbers = np.flatnonzero(vocabulary.content)[:_WORDS]
-        vectors = (unit(getattr(spaces, name).words[numbers, -size:]) for name, size in _DIMENSIONS.items())
-        keys = vocabulary.keys[np.argsort(vocabulary.numbers)][numbers - 1]
-        return cls(keys, *(np.rint(v * _STEPS * v.shape[1] ** 0.5).astype(np.int8) for v in vectors))
+        vectors = (getattr(spaces, name).words[numbers, -size:] for name, size in _DIMENSIONS.items())
+        return cls.rounded(vocabulary.keys[np.argsort(vocabulary.numbers)][numbers - 1], vectors)
+
+    @classmethod
+    def rounded(cls, keys: Hashes, spaces: Iterable[Vectors]) -> "Background":
+        return cls(keys, *(np.rint(unit(v) * _STEPS * v.shape[1] ** 0.5).astype(np.int8) for v in spaces))
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,8 @@ class Known:
 
 @lru_cache(maxsize=1)
 def known_spaces(spaces: Spaces, language: str) -> dict[str, Known]:
-    background, known = _shipped(), {}
-    numbers = spaces.vocabulary.numbers_of(background.keys) * (language == _LANGUAGE)
+    background, known = shipped(language), {}
+    numbers = spaces.vocabulary.numbers_of(background.keys)
     shared = np.unique(numbers[spaces.vocabulary.counts[numbers] >= _BRIDGE_COUNT])[:_BRIDGE_WORDS]
     own = np.hstack([spaces.topic.words[shared], spaces.syntax.words[shared]]).astype(np.float64)
     gram = own.T @ own + _RIDGE * np.eye(own.shape[1])
@@ -81,7 +83,15 @@ def known_spaces(spaces: Spaces, language: str) -> dict[str, Known]:
     return known
 
 
+def path_of(language: str) -> Path:
+    return Path(__file__).with_name(f"background-{language}.npz")
+
+
 @cache
-def _shipped() -> Background:
-    with np.load(PATH) as arrays:
+def shipped(language: str) -> Background:
+    """For most languages it has no words."""
+    if not path_of(language).exists():
+        nothing = (np.zeros((0, size), np.float32) for size in _DIMENSIONS.values())
+        return Background.rounded(np.zeros(0, np.uint64), nothing)
+    with np.load(path_of(language)) as arrays:
         return Background(**arrays)

@@ -43,7 +43,8 @@ class Model:
     @cached_property
     def digest(self) -> str:
         """Changes with whatever can change a confidence, besides the text."""
-        cues = b"".join(PATH.with_name(name).read_bytes() for name in ("cues.toml", "background.npz"))
+        files = [PATH.with_name("cues.toml"), *sorted(PATH.parent.glob("background-*.npz"))]
+        cues = b"".join(file.read_bytes() for file in files)
         return xxh3_64_hexdigest(
             b"".join([cues, repr(PRIORS).encode(), *(getattr(self, f.name).tobytes() for f in fields(self))])
         )

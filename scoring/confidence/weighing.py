@@ -7,6 +7,8 @@ import polars as pl
 
 from kg.corpus import survey
 from kg.corpus.counting import Batch, CorpusCounts
+from kg.corpus.index import Corpus
+from kg.scoring.confidence.background import shipped
 from kg.scoring.confidence.cues import CLEAR, STRENGTHS, has_cues
 from kg.scoring.confidence.features import Evidence
 from kg.scoring.confidence.model import PRIORS, READINGS, posteriors, shipped_model
@@ -105,9 +107,7 @@ def _weigh_relation(
         names = ["reversed" if name == f"{relation} reversed" else name for name in READINGS]
         rivals = pl.Series(names).gather(np.where(np.equal(names, relation), 0, readings).argmax(axis=1))
         refutable = ample & has_cues(evidence.corpus.language)
-        # Contexts alone tell true from false only on enough text in the language that the model knows.
-        if evidence.corpus.words < ENOUGH_WORDS or evidence.corpus.language.code != _TRAINED:
-            value = np.where((hits > 0) | narrows, value, value / 2)
+        value = np.where((hits > 0) | narrows, value, _from_contexts(value, evidence.corpus))
         # With little text there is nothing to hold against a sentence that states the triple.
         value = np.where(~ample & (clear > contrary), np.maximum(value, _stated(clear, contrary)), value)
     else:
@@ -129,6 +129,16 @@ def _weigh_relation(
         uncalibrated=pl.lit(None if relation in PRIORS else "this relation", pl.String),
         readings=pl.DataFrame(readings, READINGS, orient="row").fill_nan(None).to_struct(),
     )
+
+
+def _from_contexts(value: Floats, corpus: Corpus) -> Floats:
+    """Contexts alone tell true from false only on enough text, in a language that has a background."""
+    if corpus.words < ENOUGH_WORDS or not len(shipped(corpus.language.code).keys):
+        return value / 2
+    if corpus.language.code == _TRAINED:
+        return value
+    # A translated background is a poorer guide, so more is left undecided, and the order stays.
+    return np.interp(value, [0, 0.1, 0.8, 1], [0, 0.2, 0.5, 1])
 
 
 def _stated(hits: np.ndarray, contrary: np.ndarray) -> Floats:

@@ -5,6 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from benchmarks.confidence import portuguese
 from kg import Workspace
 from kg.corpus.counting import CorpusCounts
 from kg.corpus.language import load_language
@@ -143,11 +144,18 @@ def test_a_modifier_narrows_its_head(tmp_path, lang, x, y, narrows):
     assert spelling.compare(np.array([0]), np.array([1]))["narrows"][0] == narrows
 
 
-def test_the_background_is_keyed_as_the_corpus_is(tmp_path):
-    corpus = corpus_of(tmp_path, "Dogs, cats, cats, theorems, theorems, theorems.")
-    built = spaces.build_spaces(corpus)
-    theorem, cat, dog = known_spaces(built, "en")["known topic"].words[built.vocabulary.content]
-    assert dog @ cat > dog @ theorem + 0.3
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [
+        ("en", "Dogs, cats, cats, theorems, theorems, theorems."),
+        ("pt", "Cães, gatos, gatos, leis, leis, leis."),
+    ],
+)
+def test_the_background_is_keyed_as_the_corpus_is(tmp_path, lang, text):
+    built = spaces.build_spaces(corpus_of(tmp_path, text, lang=lang))
+    other, cat, dog = known_spaces(built, lang)["known topic"].words[built.vocabulary.content]
+    assert dog @ cat > dog @ other + 0.3
+    assert not known_spaces(built, "fi")["known topic"].words.any()
 
 
 def test_statistics_are_built_once_and_again_when_damaged(garden, monkeypatch):
@@ -223,12 +231,20 @@ def test_it_beats_accepting_everything_on_a_domain_corpus(tmp_path, data):
     assert scored["reason"].str.starts_with("probably unrelated").any()
 
 
-def test_contexts_alone_confirm_nothing_in_another_language(workspace, data):
-    workspace.load(data / "portuguese" / "bosque-000.jsonl", lang="pt")
+def test_contexts_alone_decide_nothing_in_a_language_with_no_background(workspace, data):
+    workspace.load(data / "portuguese" / "bosque-000.jsonl", lang="gl")
     nouns = ["governo", "partido", "cidade", "país", "empresa", "mercado", "jogo", "equipa", "filme", "livro"]
     pairs = pl.DataFrame([(x, "is_a", y) for x in nouns for y in nouns if x != y], orient="row")
     scored = workspace.assess(
         pairs.rename(dict(zip(pairs.columns, ("subject", "relation", "object"), strict=True)))
     )
     assert scored["confidence"].null_count() == 0
-    assert not scored["reason"].str.contains("contexts fit").any()
+    assert scored["status"].unique().to_list() == ["unknown"]
+
+
+def test_portuguese_verdicts_are_seldom_wrong(workspace, data):
+    workspace.load(data / "portuguese", lang="pt")
+    scored = workspace.assess(portuguese(workspace, ["HIPERONIMO*"]))
+    true, false = (scored.filter(label=label)["status"] for label in (1, 0))
+    assert (true == "valid").mean() > 3 * (false == "valid").mean()
+    assert (false == "invalid").mean() > 3 * (true == "invalid").mean()
