@@ -60,7 +60,7 @@ class BoltServer:
         # The server would otherwise find the last run's accounts.
         shutil.rmtree(self._root / "config", ignore_errors=True)
         limit = f"-Darcadedb.command.timeout={max(1, round(self._timeout * 1000))}"
-        self._child = Child([*startup_options(), limit])
+        self._child = Child([*startup_options(brief=False), limit])
         try:
             self.port = self._child.call(
                 "server.start", str(self._root), self._database, self._host, self.port, *self._account

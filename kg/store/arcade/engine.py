@@ -60,7 +60,7 @@ class Engine:
                     return child
                 child.close()
                 del self._opened[child]
-            child = Child(startup_options())
+            child = Child(startup_options(brief=self.projection.is_small))
             self._opened[child] = None
             return child
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # Raise this when the same tables would give another projection.
 _LAYOUT = 2
+_SMALL_BYTES = 20_000_000  # of the table of triples
 
 
 class Projection:
@@ -41,6 +42,13 @@ class Projection:
         if (workspace / "manifest.json").exists() and os.access(workspace, os.W_OK):
             return self._store.projection_folder
         return self._spare
+
+    @property
+    def is_small(self) -> bool:
+        """Whether a scan of all triples takes only a few seconds."""
+        with suppress(OSError):
+            return all(p.stat().st_size < _SMALL_BYTES for p in self._store.folder.glob("tables/triples-*"))
+        return True
 
     def wanted(self) -> Path:
         """Where the projection of the latest revision is, or will be."""

@@ -24,17 +24,19 @@ _REHEARSAL = (
     "UNWIND [x IN uris + [1] | toString(x)] AS x RETURN coalesce(x, ''), sum(CASE WHEN n > 0 THEN n END)",
 )
 _INSTALLATIONS_KEPT = 4
+# The optimising compiler delays a first answer by a third of a second, and then halves a long scan.
+_QUICK_COMPILER = "-XX:TieredStopAtLevel=1"
 
 
-def startup_options() -> list[str]:
-    """The JVM's options for using the cache. The first call after installing takes seconds to make it."""
+def startup_options(*, brief: bool) -> list[str]:
+    """The JVM's options for `brief` work or long. The first call after installing makes the cache."""
     # The JVM ignores a cache made from jars of another path or date.
     jars = bundle() / "jars"
     path = user_cache() / "jvm" / f"{xxh3_64_hexdigest(f'{jars} {jars.stat().st_mtime_ns}'.encode())}.aot"
     with suppress(OSError):
         if not path.exists():
             _make(path)
-    return [f"-XX:AOTCache={path}"]
+    return [f"-XX:AOTCache={path}", *[_QUICK_COMPILER] * brief]
 
 
 def _make(path: Path) -> None:
@@ -49,7 +51,7 @@ def _make(path: Path) -> None:
             old.unlink()
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             draft = Path(scratch) / "cache"
-            with closing(Child([f"-XX:AOTCacheOutput={draft}"])) as child, suppress(KgError):
+            with closing(Child([f"-XX:AOTCacheOutput={draft}", _QUICK_COMPILER])) as child, suppress(KgError):
                 _rehearse(child, Path(scratch) / "graph")
             # Where none can be made, an empty one saves trying again before every query.
             draft.touch()
