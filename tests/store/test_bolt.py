@@ -1,5 +1,6 @@
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 import psutil
@@ -129,6 +130,21 @@ def test_a_refresh_disturbs_no_transaction_and_waits_for_none(server):
             judge(workspace.store, "bat", "is_a", "mammal", value)
             wait_until(lambda value=value: rows(driver, judgment) == [[value]])
         assert slow.run(judgment).value() == [None]
+
+
+def test_busy_clients_never_notice_a_refresh(server):
+    workspace, _, driver = server
+    judgment = "MATCH (:Term {name: 'dog'})-[t:TRIPLE]->(:Term {name: 'mammal'}) RETURN t.judgment"
+
+    def ask_until(value):
+        deadline = time.monotonic() + 60
+        while driver.execute_query(judgment).records[0][0] != value:
+            assert time.monotonic() < deadline
+
+    with ThreadPoolExecutor(4) as clients:
+        for value in (0, 2) * 4:
+            judge(workspace.store, "dog", "is_a", "mammal", value)
+            list(clients.map(ask_until, [value] * 4))
 
 
 def test_runaway_queries_are_stopped(tmp_path, caplog):

@@ -19,6 +19,8 @@ from kg.store.arcade.startup import startup_options
 _POLL_SECONDS = 0.25
 # How long past the time limit the engine has to stop a query itself, before the server is restarted.
 _GRACE_SECONDS = 2
+# The server holds a connection still while it moves it to a new revision.
+_SOCKETS = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.net", "sun.nio.ch")]
 
 
 class BoltServer:
@@ -60,7 +62,7 @@ class BoltServer:
         # The server would otherwise find the last run's accounts.
         shutil.rmtree(self._root / "config", ignore_errors=True)
         limit = f"-Darcadedb.command.timeout={max(1, round(self._timeout * 1000))}"
-        self._child = Child([*startup_options(brief=False), limit])
+        self._child = Child([*startup_options(brief=False), *_SOCKETS, limit])
         try:
             self.port = self._child.call(
                 "server.start", str(self._root), self._database, self._host, self.port, *self._account

@@ -95,9 +95,9 @@ def _connections() -> list[Any]:
 
 
 @cache
-def _field(name: str) -> Any:
-    """A private field of a connection. ArcadeDB has no public way to see what one is doing."""
-    field = arcade("bolt.BoltNetworkExecutor").class_.getDeclaredField(name)
+def _field(name: str, owner: str = "com.arcadedb.bolt.BoltNetworkExecutor") -> Any:
+    """A private field. ArcadeDB has no public way to see what a connection is doing."""
+    field = jpype.JClass(owner).class_.getDeclaredField(name)
     field.setAccessible(True)
     return field
 
@@ -112,7 +112,12 @@ def _leaves(connection: Any, database: str) -> bool:
     used = _field("database").get(connection)
     if used is None or used.getName() != database or not connection.isAlive():
         return True
-    if _waits_for_client(connection) and _field("state").get(connection).name() == "READY":
-        _field("database").set(connection, None)
-        return True
-    return False
+    socket = _field("impl", "java.net.Socket").get(_field("socket").get(connection))
+    # A read takes this lock as it ends, so a connection that is seen in one cannot begin a transaction.
+    with jpype.synchronized(_field("stateLock", "sun.nio.ch.NioSocketImpl").get(socket)):
+        calls = {frame.getMethodName() for frame in connection.getStackTrace()}
+        reading = "implRead" in calls and bool(calls & {"tryRead", "park"})
+        idle: bool = reading and _field("state").get(connection).name() == "READY"
+        if idle:
+            _field("database").set(connection, None)
+    return idle
