@@ -1,6 +1,5 @@
 import socket
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 import psutil
@@ -132,19 +131,16 @@ def test_a_refresh_disturbs_no_transaction_and_waits_for_none(server):
         assert slow.run(judgment).value() == [None]
 
 
-def test_busy_clients_never_notice_a_refresh(server):
+def test_a_busy_client_never_loses_a_transaction_to_a_refresh(server):
     workspace, _, driver = server
     judgment = "MATCH (:Term {name: 'dog'})-[t:TRIPLE]->(:Term {name: 'mammal'}) RETURN t.judgment"
-
-    def ask_until(value):
-        deadline = time.monotonic() + 60
-        while driver.execute_query(judgment).records[0][0] != value:
+    for value in (0, 2) * 8:
+        judge(workspace.store, "dog", "is_a", "mammal", value)
+        seen, deadline = None, time.monotonic() + 60
+        while seen != [value]:
             assert time.monotonic() < deadline
-
-    with ThreadPoolExecutor(4) as clients:
-        for value in (0, 2) * 4:
-            judge(workspace.store, "dog", "is_a", "mammal", value)
-            list(clients.map(ask_until, [value] * 4))
+            with driver.session() as session, session.begin_transaction() as transaction:
+                seen = transaction.run(judgment).value()
 
 
 def test_runaway_queries_are_stopped(tmp_path, caplog):
