@@ -140,12 +140,16 @@ def test_the_keyboard_judges_skips_and_undoes_in_order(page, visit, garden):
 
 
 def test_an_answer_that_was_not_saved_is_not_shown_as_saved(page, visit, garden):
+    # Before the page loads, since a busy browser can miss a route that is added just before the request.
+    refusals = ["abort"]
+    page.route("**/api/judgments", lambda route: route.abort() if refusals else route.continue_())
     visit("review?kind=suggestions")
     expect(page.locator(".claim")).to_have_text("tulip is a flower")
-    page.route("**/api/judgments", lambda route: route.abort(), times=1)
     page.keyboard.press("y")
     expect(page.get_by_role("status")).to_contain_text("did not go through")
     expect(page.locator(".progress")).to_contain_text("0 judged")
+    assert votes(garden) == []
+    refusals.clear()
     page.keyboard.press("y")
     expect(page.get_by_text("Nothing is left")).to_be_visible()
     assert votes(garden) == [("tulip", "flower", 2, None)]
