@@ -24,7 +24,7 @@ from kg.corpus.terms import term_phrases
 OCCURRENCE, IN_SENTENCE, PATTERN, SIDE, TERM, RANK, BEGIN, END, PARTIAL = range(9)
 
 
-class Batch:
+class NumberedPairs:
     """The distinct terms of some pairs, numbered."""
 
     def __init__(self, pairs: pl.DataFrame, corpus: Corpus) -> None:
@@ -49,7 +49,10 @@ class CorpusCounts:
         return language.patterns_for(relations)
 
     def pattern_counts(self, triples: pl.DataFrame, patterns: Sequence[Pattern]) -> Counts:
-        batch, finder = Batch(triples, self.corpus), slot_finder(tuple(patterns), self.corpus.language)
+        batch, finder = (
+            NumberedPairs(triples, self.corpus),
+            slot_finder(tuple(patterns), self.corpus.language),
+        )
         rows = pl.DataFrame({"x": batch.x, "y": batch.y}).with_row_index("row")
         asked = pl.concat(
             [rows.with_columns(reversed=False), rows.with_columns(x="y", y="x", reversed=True)]
@@ -78,7 +81,7 @@ class CorpusCounts:
         return self._counts("sentence", table.sort("row", "reversed", "pattern"), batch, seen)
 
     def pair_counts(self, pairs: pl.DataFrame, unit: str) -> Counts:
-        batch = Batch(pairs, self.corpus)
+        batch = NumberedPairs(pairs, self.corpus)
         own, shared = np.zeros((len(batch.names), 4)), np.zeros((pairs.height, 3))
         for part_own, part_shared in self.corpus.map(_count_pairs, batch.terms, batch.x, batch.y, unit):
             own += part_own
@@ -93,7 +96,7 @@ class CorpusCounts:
         ).with_columns(pl.col("a", "b", "ab", "fa", "fb").cast(pl.Int64), words=pl.lit(self.corpus.words))
         return self._counts(unit, table, batch, own[:, 0] > 0)
 
-    def absences(self, batch: Batch, seen: np.ndarray) -> pl.Series:
+    def absences(self, batch: NumberedPairs, seen: np.ndarray) -> pl.Series:
         """For each pair, null if both its terms were `seen`; else a reason that names those that were not."""
         missing = pl.select(pl.when(pl.Series(~seen)).then('"' + batch.names + '"')).to_series()
         x, y = pl.col("x"), pl.col("y")
@@ -104,7 +107,7 @@ class CorpusCounts:
             .to_series()
         )
 
-    def _counts(self, unit: str, table: pl.DataFrame, batch: Batch, seen: np.ndarray) -> Counts:
+    def _counts(self, unit: str, table: pl.DataFrame, batch: NumberedPairs, seen: np.ndarray) -> Counts:
         failed = pl.repeat(None, len(batch.x), dtype=pl.String, eager=True)
         return Counts(self.corpus.size(unit), table, self.absences(batch, seen), failed)
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from kg.corpus.chunking import MAX_WORDS, whole_fills, with_modifiers
 from kg.corpus.concordance import cut
 from kg.corpus.index import Corpus
 from kg.corpus.language import Language
@@ -14,6 +13,7 @@ from kg.corpus.phrases import Phrases
 from kg.corpus.segment import Segment
 from kg.corpus.slots import SlotFinder
 from kg.corpus.terms import term_keys, term_phrases
+from kg.corpus.whole_terms import MAX_WORDS, whole_fills, with_modifiers
 from kg.model import term_name
 
 ENDS = ("subject", "object")

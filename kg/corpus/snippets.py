@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from kg.corpus.common_words import CommonWords, Words
 from kg.corpus.index import Corpus
 from kg.corpus.kernel import Hashes, Ints, kernel
 from kg.corpus.segment import Segment
-from kg.corpus.vocabulary import Vocabulary, Words
 
 REACH = 10  # tokens on each side, within the paragraph
 _OWNER_SHIFT = 36  # a label is a term's number, above this many bits of its snippet's hash
@@ -58,7 +58,7 @@ class Snippets:
         return csr_array((counts[: bounds[-1]], indices[: bounds[-1]], bounds), (len(terms), width))
 
 
-def word_snippets(corpus: Corpus, vocabulary: Vocabulary, each: int) -> Snippets:
+def word_snippets(corpus: Corpus, vocabulary: CommonWords, each: int) -> Snippets:
     """About `each` snippets for every content word, or all that it has."""
     rates = vocabulary.content * (each / np.maximum(vocabulary.counts, 1))
     samples = corpus.map(_sample_words, vocabulary, rates, description="Reading contexts")
@@ -75,7 +75,7 @@ def sample(segment: Segment, words: Words, mentions: Ints, rates: NDArray[np.flo
     return labels, cells
 
 
-def _sample_words(segment: Segment, vocabulary: Vocabulary, rates: NDArray[np.float64]) -> Sample:
+def _sample_words(segment: Segment, vocabulary: CommonWords, rates: NDArray[np.float64]) -> Sample:
     words = vocabulary.of_forms(segment)
     at = np.flatnonzero(vocabulary.content[words][segment.tokens]).astype(np.int32)
     sentences = np.repeat(segment.units("sentence"), np.diff(segment.starts))

@@ -150,7 +150,7 @@ class Browsing(Loading, Judging, Thesaurus):
         Where there are none, `sentences` are any that hold both terms, and have no `relation`.
         """
         from kg.corpus.concordance import examples
-        from kg.corpus.meetings import meetings
+        from kg.corpus.shared_sentences import shared_sentences
 
         named = self._named(pl.DataFrame([(subject, relation, object)], _STATEMENT, orient="row"))
         subject, relation, object, edge = named.select(*_STATEMENT, "id").row(0)
@@ -161,7 +161,7 @@ class Browsing(Loading, Judging, Thesaurus):
             )
             found = examples(corpus, subject, object, patterns, _EXAMPLES)
             if found.is_empty():
-                found = meetings(corpus, subject, object, _EXAMPLES)
+                found = shared_sentences(corpus, subject, object, _EXAMPLES)
             else:
                 found = (
                     found.hstack(readings[found["pattern"]])

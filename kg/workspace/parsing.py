@@ -29,11 +29,11 @@ class Parsing(WorkspaceBase):
 
     def is_parsed(self) -> bool:
         """Whether `related` can answer without first parsing the corpus, which may take minutes."""
-        from kg.corpus.parsing.vocabulary import shelf_of
+        from kg.corpus.parsing.vocabulary import cache_of
 
         corpus = self._corpus()
         pipeline = self._models().get("pipeline", corpus.language.pipeline)
-        return "candidates" in shelf_of(self.path / "cache" / "thesaurus", corpus, pipeline)
+        return "candidates" in cache_of(self.path / "cache" / "thesaurus", corpus, pipeline)
 
     def _models(self, pipeline: Choice = None, encoder: Choice = None) -> Models:
         """The stored choices, with these laid over them."""

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import polars as pl
 
-from kg.corpus import survey as columns
-from kg.corpus.counting import Batch
+from kg.corpus import term_statistics as columns
+from kg.corpus.counting import NumberedPairs
 from kg.corpus.index import UNITS, Corpus
-from kg.corpus.survey import survey
+from kg.corpus.term_statistics import gather_statistics
 from kg.scoring.confidence.background import known_spaces
 from kg.scoring.confidence.cache import spaces_of
 from kg.scoring.confidence.cues import CLEAR, CUES, STRENGTHS, cues_for
@@ -26,12 +26,12 @@ class Evidence:
     def __init__(self, triples: pl.DataFrame, corpus: Corpus) -> None:
         self.corpus, self.spaces = corpus, spaces_of(corpus)
         self._known, vocabulary = known_spaces(self.spaces, corpus.language.code), self.spaces.vocabulary
-        self.batch = Batch(triples, corpus)
+        self.batch = NumberedPairs(triples, corpus)
         self.cues = cues_for(corpus.language, triples["relation"].unique())
         self.spelling = Spelling(self.batch.names, corpus.language, vocabulary)
         counts = np.where(self.batch.terms.lengths == 1, vocabulary.counts[self.spelling.heads], 0)
         rates = _SNIPPETS / np.maximum(counts, 1)
-        self.survey = survey(
+        self.statistics = gather_statistics(
             corpus, self.batch, self.cues.patterns, self.cues.numbers, len(self.cues.names), vocabulary, rates
         )
 
@@ -39,7 +39,7 @@ class Evidence:
         self, rows: Numbers, relation: str, cues: Mapping[str, Iterable[str]]
     ) -> tuple[Numbers, Numbers]:
         """The hits of a relation's `cues` for the triples in `rows`, and for their reverses."""
-        found = self.survey
+        found = self.statistics
         if relation in CLEAR:
             chosen = [CUES.index(cue) for cue in cues[relation]]
         else:
@@ -57,7 +57,7 @@ class Evidence:
     def features(self, rows: Numbers) -> tuple[Features, Features]:
         """Those of some triples' subjects, and those of their objects."""
         terms, places = np.unique(np.append(self.batch.x[rows], self.batch.y[rows]), return_inverse=True)
-        profiles = Profiles(terms, self.survey, self.spelling, self.spaces, self._known)
+        profiles = Profiles(terms, self.statistics, self.spelling, self.spaces, self._known)
         own = profiles.own | self._usage(terms)
 
         def side(x: Numbers, y: Numbers, pairs: Numbers) -> Features:
@@ -65,17 +65,17 @@ class Evidence:
                 **{name: values[x] for name, values in own.items()},
                 **self.spelling.compare(terms[x], terms[y]),
                 **self._patterns(terms[x], terms[y], pairs),
-                **self._meetings(terms[x], terms[y], pairs),
+                **self._cooccurrences(terms[x], terms[y], pairs),
                 **profiles.compare(x, y),
             }
 
         subjects, objects = places.reshape(2, -1)
-        return side(subjects, objects, self.survey.forward[rows]), side(
-            objects, subjects, self.survey.backward[rows]
+        return side(subjects, objects, self.statistics.forward[rows]), side(
+            objects, subjects, self.statistics.backward[rows]
         )
 
     def _usage(self, terms: Numbers) -> Features:
-        usage, fills = self.survey.usage[terms], self.survey.fills[terms]
+        usage, fills = self.statistics.usage[terms], self.statistics.fills[terms]
         mentions = usage[:, columns.MENTIONS] + 1.0
         features: Features = {
             "corpus": np.full(len(terms), np.log1p(self.corpus.words)),
@@ -91,7 +91,7 @@ class Evidence:
         return features
 
     def _patterns(self, x: Numbers, y: Numbers, pairs: Numbers) -> Features:
-        hits, fills, features = self.survey.hits[pairs].toarray(), self.survey.fills, {}
+        hits, fills, features = self.statistics.hits[pairs].toarray(), self.statistics.fills, {}
         for number, cue in enumerate(CUES):
             features[f"hits {cue}"] = np.log1p(hits[:, number])
         for name, weights in STRENGTHS.items():
@@ -106,18 +106,18 @@ class Evidence:
             features[f"pmi {name}"] = np.log1p(joint * self.corpus.words / 300 / (left + 1) / (right + 1))
         return features
 
-    def _meetings(self, x: Numbers, y: Numbers, pairs: Numbers) -> Features:
-        usage, meetings, features = self.survey.usage, self.survey.meetings[pairs], {}
+    def _cooccurrences(self, x: Numbers, y: Numbers, pairs: Numbers) -> Features:
+        usage, cooccurrences, features = self.statistics.usage, self.statistics.cooccurrences[pairs], {}
         for number, unit_name in enumerate(UNITS):
             a, b = (usage[term, columns.SENTENCES + number] + 1.0 for term in (x, y))
-            ab, expected = meetings[:, number], a * b / (self.corpus.size(unit_name) + 1)
+            ab, expected = cooccurrences[:, number], a * b / (self.corpus.size(unit_name) + 1)
             features[f"together {unit_name}"] = np.log1p(ab)
             features[f"share {unit_name}"] = np.sqrt(ab / a)
             features[f"pmi {unit_name}"] = np.log((ab + 0.5) / (expected + 0.5))
-            features[f"opens {unit_name}"] = np.log1p(self.survey.openings[pairs, number])
+            features[f"opens {unit_name}"] = np.log1p(self.statistics.openings[pairs, number])
         modifies = columns.JUST_AFTER if self.corpus.language.head_first else columns.JUST_BEFORE
-        precedes = meetings[:, columns.NEAR_BEFORE] - meetings[:, columns.JUST_BEFORE]
-        for name, count in (("modifies", meetings[:, modifies]), ("precedes", precedes)):
+        precedes = cooccurrences[:, columns.NEAR_BEFORE] - cooccurrences[:, columns.JUST_BEFORE]
+        for name, count in (("modifies", cooccurrences[:, modifies]), ("precedes", precedes)):
             features[name] = np.log1p(count)
-            features[f"{name} share"] = count / (meetings[:, columns.IN_SENTENCE] + 2)
+            features[f"{name} share"] = count / (cooccurrences[:, columns.IN_SENTENCE] + 2)
         return features

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kg.corpus.kernel import Ints, kernel
-from kg.corpus.survey import Survey
+from kg.corpus.term_statistics import TermStatistics
 from kg.scoring.confidence.background import Known
 from kg.scoring.confidence.cues import CUES, STRENGTHS
 from kg.scoring.confidence.spaces import Spaces, Vectors, contexts, normalised, parts, product, unit
@@ -62,15 +62,20 @@ class Profiles:
     """Those of `terms`. `own` holds the features that describe each term alone."""
 
     def __init__(
-        self, terms: Numbers, survey: Survey, spelling: Spelling, spaces: Spaces, known: dict[str, Known]
+        self,
+        terms: Numbers,
+        statistics: TermStatistics,
+        spelling: Spelling,
+        spaces: Spaces,
+        known: dict[str, Known],
     ) -> None:
         self.own: Features = {}
         self._circles: dict[str, csr_array] = {}
-        roles, heads = survey.fills.shape[1], spelling.heads[terms]
+        roles, heads = statistics.fills.shape[1], spelling.heads[terms]
         for name, weights in (_CIRCLES | {"definition": {roles: 1}}).items():
             counts = csr_array((len(terms), len(spaces.vocabulary)), dtype=np.float32)
             for role, weight in weights.items():
-                counts += survey.partners[terms * (roles + 1) + role].astype(np.float32) * weight
+                counts += statistics.partners[terms * (roles + 1) + role].astype(np.float32) * weight
             self.own[f"size {name}"] = np.log1p(counts.sum(axis=1))
             self._circles[name] = _by_rarity(counts, spaces.rarity)
         rows = self._circles | {"words": _by_rarity(spelling.bags[terms], spaces.rarity)}
@@ -78,7 +83,7 @@ class Profiles:
         self._contexts, self._words, placed = {}, {}, {}
         for name, columns in contexts(spaces.vocabulary).items():
             space = getattr(spaces, name)
-            self._contexts[name] = space.weighted(survey.snippets.counts(terms, columns))
+            self._contexts[name] = space.weighted(statistics.snippets.counts(terms, columns))
             self._words[name], placed[name] = space.words, space.placed(self._contexts[name])
             self.own[f"{name} typical"] = np.einsum("ij,j", placed[name], spaces.domains[name])
         for name, background in known.items():

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from scipy.linalg import eigh, lu, qr
 from scipy.sparse import csr_array
 
+from kg.corpus.common_words import CommonWords, count_common_words
 from kg.corpus.index import Corpus
 from kg.corpus.kernel import Ints, frozen, kernel
 from kg.corpus.snippets import REACH, word_snippets
-from kg.corpus.vocabulary import Vocabulary, count_vocabulary
 
 Vectors = NDArray[np.float32]
 
@@ -41,12 +41,12 @@ class Space:
         return _placed(weights, self.axes, self.centre)
 
 
-_Part = TypeVar("_Part", Vocabulary, Space)
+_Part = TypeVar("_Part", CommonWords, Space)
 
 
 @dataclass(frozen=True, eq=False)
 class Spaces:
-    vocabulary: Vocabulary
+    vocabulary: CommonWords
     topic: Space
     """From the content words nearby: what a term is about."""
     syntax: Space
@@ -71,7 +71,7 @@ class Spaces:
         def part(name: str, kind: type[_Part]) -> _Part:
             return kind(*(np.asarray(record[f"{name}.{field.name}"])[0] for field in fields(kind)))
 
-        return cls(part("vocabulary", Vocabulary), part("topic", Space), part("syntax", Space))
+        return cls(part("vocabulary", CommonWords), part("topic", Space), part("syntax", Space))
 
     def mean(self, words: Vectors) -> Vectors:
         """Of the content words' vectors, by their frequency."""
@@ -91,7 +91,7 @@ class Spaces:
 
 
 def build_spaces(corpus: Corpus) -> Spaces:
-    vocabulary = count_vocabulary(corpus)
+    vocabulary = count_common_words(corpus)
     snippets, words = word_snippets(corpus, vocabulary, SNIPPETS), np.arange(len(vocabulary), dtype=np.int32)
     spaces = {}
     with corpus.reporter.task("Placing words", len(_DIMENSIONS)) as advance:
@@ -101,7 +101,7 @@ def build_spaces(corpus: Corpus) -> Spaces:
     return Spaces(vocabulary, **spaces)
 
 
-def contexts(vocabulary: Vocabulary) -> dict[str, Ints]:
+def contexts(vocabulary: CommonWords) -> dict[str, Ints]:
     """For each space, the context that each word is in each cell of a snippet, or 0."""
     words = np.arange(len(vocabulary), dtype=np.int32)
     topic = np.broadcast_to(words * vocabulary.content, (2 * REACH, len(words)))

@@ -6,16 +6,16 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kg.corpus import lexicon
+from kg.corpus.common_words import CommonWords
 from kg.corpus.language import Language
 from kg.corpus.terms import term_words
 from kg.corpus.tokeniser import hash_lines
-from kg.corpus.vocabulary import Vocabulary
 
 _AFFIX = 8  # letters that are compared at each end
 
 
 class Spelling:
-    def __init__(self, names: pl.Series, language: Language, vocabulary: Vocabulary) -> None:
+    def __init__(self, names: pl.Series, language: Language, vocabulary: CommonWords) -> None:
         words = term_words(names, language)
         words = words.with_columns(number=vocabulary.numbers_of(hash_lines(lexicon.join_lines(words["key"]))))
         kind, key = pl.col("traits") & lexicon.CLASS, pl.col("key")

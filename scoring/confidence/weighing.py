@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import polars as pl
 
-from kg.corpus import survey
-from kg.corpus.counting import Batch, CorpusCounts
+from kg.corpus import term_statistics
+from kg.corpus.counting import CorpusCounts, NumberedPairs
 from kg.corpus.index import Corpus
 from kg.scoring.confidence.background import shipped
 from kg.scoring.confidence.cues import CLEAR, STRENGTHS, has_cues
@@ -40,11 +40,11 @@ def weigh(triples: pl.DataFrame, source: CorpusCounts) -> pl.DataFrame:
     """A row of `FACTS` for each triple."""
     corpus = source.corpus
     if not corpus.words:
-        batch = Batch(triples, corpus)
+        batch = NumberedPairs(triples, corpus)
         absent = source.absences(batch, np.zeros(len(batch.names), np.bool_))
         return pl.DataFrame(schema=FACTS).clear(triples.height).with_columns(absent=absent)
     evidence = Evidence(triples, corpus)
-    batch, mentions = evidence.batch, evidence.survey.usage[:, survey.MENTIONS]
+    batch, mentions = evidence.batch, evidence.statistics.usage[:, term_statistics.MENTIONS]
     rarer = np.where(mentions[batch.x] <= mentions[batch.y], batch.x, batch.y)
     likelihoods, (narrows, widens) = (
         np.ones((triples.height, len(READINGS))),

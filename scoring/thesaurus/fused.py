@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from kg.corpus.parsing import contexts
-from kg.corpus.parsing.shelf import Parts
+from kg.corpus.parsing.array_cache import Parts
 from kg.corpus.parsing.text import Flags, Ints
 from kg.corpus.parsing.tokens import Tag
 from kg.corpus.parsing.vocabulary import Terms, Vocabulary
@@ -64,7 +64,7 @@ def fused(vocabulary: Vocabulary, seeds: Terms, encoder: Encoder | None) -> Floa
 def signals(vocabulary: Vocabulary, seeds: Terms, encoder: Encoder | None) -> Iterator[tuple[str, Floats]]:
     """Each signal by name, with a row for each seed and a column for each candidate."""
     candidates = vocabulary.candidates
-    kept = vocabulary.shelf.get("traits", lambda: _traits(candidates, candidates))
+    kept = vocabulary.cache.get("traits", lambda: _traits(candidates, candidates))
     own = _traits(seeds, candidates)
     heads = np.zeros((len(seeds), len(candidates)), dtype=np.float32)
     for name in _SPACES:
@@ -126,7 +126,7 @@ def _vectors(vocabulary: Vocabulary, seeds: Terms, name: str) -> tuple[Floats, F
             "terms": unit_rows(vectors - centre),
         }
 
-    kept = vocabulary.shelf.get(name, build)
+    kept = vocabulary.cache.get(name, build)
     counts = seeds.contexts(finder, _MOST_MENTIONS).within(kept["contexts"])
     vectors = unit_rows(positive_pmi(damped(counts), kept["shares"]) @ kept["axes"])
     return unit_rows(vectors - kept["centre"]), kept["terms"]
@@ -136,7 +136,7 @@ def encoded_candidates(vocabulary: Vocabulary, encoder: Encoder) -> Floats:
     def build() -> Parts:
         return {"terms": encoder.encode(vocabulary.candidates.names.to_list())}
 
-    vectors: Floats = vocabulary.shelf.get(f"encoder-{encoder.identity}", build)["terms"]
+    vectors: Floats = vocabulary.cache.get(f"encoder-{encoder.identity}", build)["terms"]
     return vectors
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from kg.corpus.parsing.array_cache import Parts
 from kg.corpus.parsing.candidates import least_mentions
 from kg.corpus.parsing.contexts import Kind, kinds, syntactic
-from kg.corpus.parsing.shelf import Parts
 from kg.corpus.parsing.text import spans
 from kg.corpus.parsing.vocabulary import Terms, Vocabulary
 from kg.scoring.thesaurus.algebra import (
@@ -64,7 +64,7 @@ def second_order(vocabulary: Vocabulary, seeds: Terms) -> Floats:
             "totals": matrix.sum(axis=1),
         }
 
-    kept = vocabulary.shelf.get("second", build)
+    kept = vocabulary.cache.get("second", build)
     own = weighted(seeds.contexts(syntactic).within(kept["contexts"]), kept["weights"])
     return weighted_jaccard(own, kept["terms"], kept["totals"])
 
@@ -93,7 +93,7 @@ def third_order(vocabulary: Vocabulary, seeds: Terms) -> Floats:
             )
         return parts
 
-    kept, counts = vocabulary.shelf.get("third", build), seeds.contexts(syntactic)
+    kept, counts = vocabulary.cache.get("third", build), seeds.contexts(syntactic)
     cosines = (
         unit_rows(logged(counts.within(kept[name])) @ kept[f"{name}_axes"]) @ kept[f"{name}_terms"].T
         for name in _MATRICES

@@ -184,7 +184,7 @@ def find_contexts(text: ParsedText, mentions: Mentions, finder: Finder) -> Itera
 
 
 @dataclass(frozen=True)
-class Counts:
+class ContextCounts:
     """How often each term has each context."""
 
     matrix: sparse.csr_array
@@ -198,12 +198,12 @@ class Counts:
         return sparse.csr_array((kept.data, columns, kept.indptr), (kept.shape[0], len(contexts)))
 
 
-def count_contexts(text: ParsedText, mentions: Mentions, terms: int, finder: Finder) -> Counts:
-    total = Counts(sparse.csr_array((terms, 0), dtype=np.float32), np.empty(0, dtype=np.int64))
+def count_contexts(text: ParsedText, mentions: Mentions, terms: int, finder: Finder) -> ContextCounts:
+    total = ContextCounts(sparse.csr_array((terms, 0), dtype=np.float32), np.empty(0, dtype=np.int64))
     for owners, found in find_contexts(text, mentions, finder):
         contexts, column = np.unique(found, return_inverse=True)
         cells = np.ones(len(found), dtype=np.float32), (owners.term, column.astype(np.int32))
-        more = Counts(sparse.csr_array(cells, (terms, len(contexts))), contexts)
+        more = ContextCounts(sparse.csr_array(cells, (terms, len(contexts))), contexts)
         contexts = np.union1d(total.contexts, contexts)
-        total = Counts(total.within(contexts) + more.within(contexts), contexts)
+        total = ContextCounts(total.within(contexts) + more.within(contexts), contexts)
     return total

@@ -9,16 +9,16 @@ import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from kg.corpus.index import Corpus
+from kg.corpus.parsing.array_cache import ArrayCache, Parts
 from kg.corpus.parsing.cache import corpus_digest, locked, parse_corpus
 from kg.corpus.parsing.candidates import candidate_terms
-from kg.corpus.parsing.contexts import Counts, Finder, count_contexts
+from kg.corpus.parsing.contexts import ContextCounts, Finder, count_contexts
 from kg.corpus.parsing.mentions import Mentions, find_mentions, phrases_of
 from kg.corpus.parsing.pipelines import pipeline_identity
-from kg.corpus.parsing.shelf import Parts, Shelf
 from kg.corpus.parsing.text import Ints, ParsedText, assemble
 from kg.errors import InputError
 
-# Raise it when anything on the shelf would come out differently.
+# Raise it when anything in the cache would come out differently.
 _FORMAT = 4
 
 
@@ -41,7 +41,7 @@ class Terms:
         """Each term's mentions in distinct sentences."""
         return np.bincount(self.mentions.term, minlength=len(self))
 
-    def contexts(self, finder: Finder, most: int | None = None) -> Counts:
+    def contexts(self, finder: Finder, most: int | None = None) -> ContextCounts:
         """The counts of each term's contexts, in `most` of its mentions or in all."""
         mentions = self.mentions if most is None else self.mentions.sampled(most)
         return count_contexts(self.text, mentions, len(self), finder)
@@ -56,12 +56,12 @@ class Vocabulary:
 
     def __init__(self, folder: Path, corpus: Corpus, pipeline: str | None, processes: bool) -> None:
         self.language, self.reporter = corpus.language, corpus.reporter
-        self.shelf = shelf_of(folder, corpus, pipeline)
+        self.cache = cache_of(folder, corpus, pipeline)
 
         def parse() -> Parts:
             with locked(folder, corpus):
                 text = assemble(*parse_corpus(folder, corpus, pipeline, processes), self.language)
-            self.shelf.remove_siblings()
+            self.cache.remove_siblings()
             if not len(text):
                 raise InputError("The corpus has no words. Load documents with `kg load FOLDER`.")
             return _parts(text)
@@ -72,8 +72,8 @@ class Vocabulary:
                 table, mentions = candidate_terms(self.text, vague)
             return {"table": table, **_parts(mentions)}
 
-        self.text = ParsedText(**self.shelf.get("text", parse))
-        found = dict(self.shelf.get("candidates", find))
+        self.text = ParsedText(**self.cache.get("text", parse))
+        found = dict(self.cache.get("candidates", find))
         self.table: pl.DataFrame = found.pop("table")
         """The candidates, as `candidate_terms` describes them."""
         self.candidates = Terms(
@@ -94,10 +94,10 @@ class Vocabulary:
         return Terms(self.text, names, phrases, mentions, places["candidate"].fill_null(-1).to_numpy())
 
 
-def shelf_of(folder: Path, corpus: Corpus, pipeline: str | None) -> Shelf:
+def cache_of(folder: Path, corpus: Corpus, pipeline: str | None) -> ArrayCache:
     """Where what is derived from this corpus, with these settings, is kept."""
     settings = repr((_FORMAT, pipeline_identity(pipeline), corpus.language.lexicon_fingerprint))
-    return Shelf(folder / "models" / f"{corpus_digest(corpus)}-{xxh3_64_hexdigest(settings.encode())}")
+    return ArrayCache(folder / "models" / f"{corpus_digest(corpus)}-{xxh3_64_hexdigest(settings.encode())}")
 
 
 def _parts(record: ParsedText | Mentions) -> Parts:

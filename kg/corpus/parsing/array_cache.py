@@ -17,7 +17,7 @@ Parts = dict[str, Any]
 _SPARSE = ("data", "indices", "indptr", "shape")
 
 
-class Shelf:
+class ArrayCache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._open: dict[str, Parts] = {}
@@ -26,7 +26,7 @@ class Shelf:
         return name in self._open or (self.folder / name).exists()
 
     def remove_siblings(self) -> None:
-        """Remove the shelves that other settings, or another release, left beside this one."""
+        """Remove the caches that other settings, or another release, left beside this one."""
         for other in self.folder.parent.glob("*"):
             if other != self.folder:
                 shutil.rmtree(other, ignore_errors=True)

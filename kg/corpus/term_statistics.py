@@ -1,6 +1,6 @@
 """All that a corpus says of some pairs of terms, gathered in one pass.
 
-Every count of a term or a pair is the same whichever others are surveyed with it.
+Every count of a term or a pair is the same whichever others are gathered with it.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kg.corpus import lexicon, slots, snippets
-from kg.corpus.counting import Batch
+from kg.corpus.common_words import CommonWords, Words
+from kg.corpus.counting import NumberedPairs
 from kg.corpus.index import Corpus
 from kg.corpus.kernel import Ints, Traits, collect, kernel
 from kg.corpus.patterns import Pattern
@@ -19,18 +20,17 @@ from kg.corpus.phrases import POSITION, Matcher, Phrases
 from kg.corpus.segment import Segment
 from kg.corpus.slots import SlotFinder, slot_finder
 from kg.corpus.snippets import BEGIN, END, SENTENCE, TERM, Sample, Snippets
-from kg.corpus.vocabulary import Vocabulary, Words
 
-# The columns of `Survey.usage`. A term opens a document whose first sentence starts with it. From
+# The columns of `TermStatistics.usage`. A term opens a document whose first sentence starts with it. From
 # BEFORE and AFTER on, there is a column for each class of the neighbouring token.
 MENTIONS, SENTENCES, PARAGRAPHS, DOCUMENTS, OPENS, CAPITALISED, PLURAL, BEFORE = range(8)
 AFTER = BEFORE + lexicon.CLASS + 1
 _USAGE = AFTER + lexicon.CLASS + 1
 
-# The columns of `Survey.meetings`: the units that hold both terms, then the sentences in which the
-# first is directly before the second, or at least nearly, and those in which it is after it.
+# The columns of `cooccurrences`: the units that hold both terms; the sentences in which the first term
+# is just before the second, or nearly; and those in which it is after it.
 IN_SENTENCE, IN_PARAGRAPH, IN_DOCUMENT, JUST_BEFORE, NEAR_BEFORE, JUST_AFTER, NEAR_AFTER = range(7)
-_MEETINGS = 7
+_COOCCURRENCES = 7
 _NEAR = 4  # tokens between
 _DEFINITION = 30  # tokens after a term that opens a document
 
@@ -45,13 +45,13 @@ class Questions:
     finder: SlotFinder
     cue_of: Ints
     roles: int
-    vocabulary: Vocabulary
+    vocabulary: CommonWords
     rates: NDArray[np.float64]
     """The share of each term's snippets to keep."""
 
 
 @dataclass(frozen=True)
-class Survey:
+class TermStatistics:
     forward: NDArray[np.int64]
     """For each asked pair, its row in the arrays of pairs."""
     backward: NDArray[np.int64]
@@ -64,37 +64,39 @@ class Survey:
     snippets: Snippets
     hits: csr_array
     """For each pair and cue, how often the first term is the subject and the second the object."""
-    meetings: NDArray[np.int64]
+    cooccurrences: NDArray[np.int64]
     openings: NDArray[np.int64]
     """For each pair, the documents that the first term opens and whose first sentence, first paragraph
     or whole text holds the second."""
 
 
-def survey(
+def gather_statistics(
     corpus: Corpus,
-    batch: Batch,
+    batch: NumberedPairs,
     patterns: Sequence[Pattern],
     cue_of: Ints,
     cues: int,
-    vocabulary: Vocabulary,
+    vocabulary: CommonWords,
     rates: NDArray[np.float64],
-) -> Survey:
+) -> TermStatistics:
     count, x, y = len(batch.names), batch.x.astype(np.int64), batch.y.astype(np.int64)
     pairs, rows = np.unique(np.append(x * count + y, y * count + x), return_inverse=True)
     finder = slot_finder(tuple(patterns), corpus.language)
     asked = Questions(batch.terms, pairs, finder, cue_of, 2 * cues, vocabulary, rates)
-    parts = corpus.map(_survey, asked, description="Gathering evidence")
+    parts = corpus.map(_gather, asked, description="Gathering evidence")
     first, totals = next(parts)
     samples = [first]
     for sample, counts in parts:
         samples.append(sample)
         totals = [total + part for total, part in zip(totals, counts, strict=True)]
-    usage, fills, partners, hits, meetings, openings = totals
+    usage, fills, partners, hits, cooccurrences, openings = totals
     joined = Snippets.joined(samples, count)
-    return Survey(rows[: len(x)], rows[len(x) :], usage, fills, partners, joined, hits, meetings, openings)
+    return TermStatistics(
+        rows[: len(x)], rows[len(x) :], usage, fills, partners, joined, hits, cooccurrences, openings
+    )
 
 
-def _survey(segment: Segment, asked: Questions) -> tuple[Sample, list[np.ndarray | csr_array]]:
+def _gather(segment: Segment, asked: Questions) -> tuple[Sample, list[np.ndarray | csr_array]]:
     matcher, words = asked.terms.bind(segment), asked.vocabulary.of_forms(segment)
     count, roles = asked.terms.count, asked.roles
     term, sentence, begin = (column.to_numpy() for column in matcher.occurrences())
@@ -108,8 +110,8 @@ def _survey(segment: Segment, asked: Questions) -> tuple[Sample, list[np.ndarray
 
     first, second = np.divmod(asked.pairs, count)
     everywhere, opening = (_by_term(rows, count, *units) for rows in (mentions, mentions[opens]))
-    meetings, openings = np.zeros((2, len(first), _MEETINGS), np.int64)
-    _meet(*everywhere, *everywhere, first, second, meetings)
+    cooccurrences, openings = np.zeros((2, len(first), _COOCCURRENCES), np.int64)
+    _meet(*everywhere, *everywhere, first, second, cooccurrences)
     _meet(*opening, *everywhere, first, second, openings)
 
     holding = sentence[np.diff(sentence, prepend=-1) != 0]
@@ -119,7 +121,7 @@ def _survey(segment: Segment, asked: Questions) -> tuple[Sample, list[np.ndarray
     word = np.append(partner_words, defining)
     kept = asked.vocabulary.content[word]
     partners = _counted(row[kept], word[kept], (count * (roles + 1), len(asked.vocabulary)))
-    return sample, [usage, fills, partners, hits, meetings, openings[:, :JUST_BEFORE]]
+    return sample, [usage, fills, partners, hits, cooccurrences, openings[:, :JUST_BEFORE]]
 
 
 def _slots(
@@ -214,15 +216,15 @@ def _meet(
     second_rows: Ints,
     first: NDArray[np.int64],
     second: NDArray[np.int64],
-    meetings: NDArray[np.int64],
+    cooccurrences: NDArray[np.int64],
 ) -> None:
     for pair in range(len(first)):
         x = first_rows[first_bounds[first[pair]] : first_bounds[first[pair] + 1]]
         y = second_rows[second_bounds[second[pair]] : second_bounds[second[pair] + 1]]
         if len(x) <= len(y):
-            _meet_rarer(x, y, JUST_BEFORE, JUST_AFTER, meetings[pair])
+            _meet_rarer(x, y, JUST_BEFORE, JUST_AFTER, cooccurrences[pair])
         else:
-            _meet_rarer(y, x, JUST_AFTER, JUST_BEFORE, meetings[pair])
+            _meet_rarer(y, x, JUST_AFTER, JUST_BEFORE, cooccurrences[pair])
 
 
 @kernel
@@ -251,7 +253,7 @@ def _meet_rarer(rare: Ints, common: Ints, ahead: int, behind: int, counts: NDArr
                     gap = max(common[other, 3] - rare[row, 4], rare[row, 3] - common[other, 4])
                     met |= 1 << IN_SENTENCE | (gap == 0) << column | (gap <= _NEAR) << (column + 1)
         if met & ~counted:
-            for column in range(_MEETINGS):
+            for column in range(_COOCCURRENCES):
                 counts[column] += (met & ~counted) >> column & 1
             counted |= met
 

@@ -14,18 +14,18 @@ _SCHEMA = {**dict.fromkeys((*PARTS, "source", "title"), pl.String()), "subject_f
 _FARTHEST = 25  # words between the terms
 
 
-def meetings(corpus: Corpus, subject: str, object: str, limit: int) -> pl.DataFrame:
+def shared_sentences(corpus: Corpus, subject: str, object: str, limit: int) -> pl.DataFrame:
     """The first `limit` different sentences, in five `PARTS` of which `first` and `second` are the terms."""
     terms = [term_phrases([name], corpus.language) for name in (subject, object)]
     found = pl.DataFrame(schema=_SCHEMA)
-    for part in corpus.map(_meetings, *terms, limit, description="Searching"):
+    for part in corpus.map(_in_segment, *terms, limit, description="Searching"):
         found = pl.concat([found, part]).unique(PARTS, keep="first", maintain_order=True)
         if found.height >= limit:
             break
     return found.head(limit)
 
 
-def _meetings(segment: Segment, subject: Phrases, object: Phrases, limit: int) -> pl.DataFrame:
+def _in_segment(segment: Segment, subject: Phrases, object: Phrases, limit: int) -> pl.DataFrame:
     matchers = subject.bind(segment), object.bind(segment)
     shared = np.intersect1d(matchers[0].sentences(), matchers[1].sentences(), assume_unique=True)
     if not len(shared):

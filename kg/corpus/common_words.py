@@ -17,7 +17,7 @@ MAX_WORDS = 60_000
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class CommonWords:
     """Words are numbered from 1, commonest first. Number 0 stands for any other word, or none."""
 
     keys: Hashes
@@ -45,14 +45,14 @@ class Vocabulary:
         return numbers
 
 
-def count_vocabulary(corpus: Corpus) -> Vocabulary:
+def count_common_words(corpus: Corpus) -> CommonWords:
     total = pl.DataFrame(schema={"key": pl.UInt64, "count": pl.Int64, "content": pl.Int64})
     for part in corpus.map(_count_keys, description="Counting words"):
         total = pl.concat([total, part]).group_by("key").sum()
     kept = total.sort("count", "key", descending=True).head(MAX_WORDS)
     keys, counts, content = (column.to_numpy() for column in kept)
     order = np.argsort(keys)
-    return Vocabulary(
+    return CommonWords(
         keys[order],
         (order + 1).astype(np.uint16),
         np.append(0, counts),
