@@ -6,10 +6,10 @@ from itertools import product
 import polars as pl
 
 from kg.errors import InputError
-from kg.loaders.grids import Grid, place, read_grids
 from kg.loaders.inputs import Input
+from kg.loaders.table_cells import Grid, place, read_grids
 from kg.loaders.tables import TRIPLE_COLUMNS, Columns, Table, headed
-from kg.loaders.triples import PARTS, refuse_long_terms, shouted
+from kg.loaders.triples import PARTS, refuse_long_terms, typed_in_capitals
 from kg.model import RELATED, term_name
 from kg.relations import oriented
 
@@ -90,7 +90,7 @@ def _checked(table: Table, of_terms: bool, binary: bool) -> pl.DataFrame:
     cells = pl.sum_horizontal(pl.col(_ENDS if of_terms else PARTS).is_not_null())
     footer = (cells <= 1) & (pl.col("line") > pl.col("line").filter(cells > 1).max())
     rows = table.rows.filter(~footer.fill_null(False)).drop_nulls("value")
-    if shouted(rows.select(_ENDS if of_terms else PARTS)):
+    if typed_in_capitals(rows.select(_ENDS if of_terms else PARTS)):
         rows = rows.with_columns(pl.col(_ENDS).str.to_lowercase())
     if of_terms:
         rows = rows.with_columns(relation=pl.lit(RELATED))

@@ -3,11 +3,11 @@
 import re
 
 from kg.errors import InputError
-from kg.loaders.conllu import TOKEN_LINE
 from kg.loaders.documents import DOCUMENT_COLUMNS
-from kg.loaders.grids import Grid, container, is_delimited, read_grids
+from kg.loaders.documents.conllu import TOKEN_LINE
 from kg.loaders.inputs import EmptyError, Input
 from kg.loaders.ontology import SUFFIXES, sniff
+from kg.loaders.table_cells import Grid, container, is_delimited, read_grids
 from kg.loaders.tables import TRIPLE_COLUMNS, Columns, find_header, headed
 from kg.loaders.triples import has_known_relations, has_triple_header, three_tab_columns
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import polars as pl
 
-from kg.loaders.grids import Grid, container, read_grids
 from kg.loaders.inputs import EmptyError, Input
+from kg.loaders.table_cells import Grid, container, read_grids
 from kg.loaders.tables import Table, find_header, tidied
-from kg.loaders.triples import refuse_long_terms, shouted
+from kg.loaders.triples import refuse_long_terms, typed_in_capitals
 
 _COLUMNS = {"text": ("seed", "seeds", "term", "terms", "termo", "label", "concept", "concepts")}
 
@@ -22,7 +22,7 @@ def read_seeds(file: Input) -> Table:
     table = tables[0]
     refuse_long_terms(table, ["text"])
     texts = table.rows.select("text")
-    if shouted(texts, ["text"]):
+    if typed_in_capitals(texts, ["text"]):
         texts = texts.select(pl.all().str.to_lowercase())
     notes = table.notes + ["only the first sheet was read"] * (len(tables) > 1)
     return replace(table, rows=texts.unique(maintain_order=True), notes=notes)

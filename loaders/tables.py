@@ -9,8 +9,8 @@ from pathlib import Path
 
 import polars as pl
 
-from kg.loaders.grids import Grid, place, read_grids
 from kg.loaders.inputs import Input
+from kg.loaders.table_cells import Grid, place, read_grids
 
 # For each column, the header words that mean it, best first.
 Columns = Mapping[str, Sequence[str]]

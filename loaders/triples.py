@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from kg.loaders.grids import PREVIEW_ROWS, Grid, place, read_grids
 from kg.loaders.inputs import EmptyError, Input
+from kg.loaders.table_cells import PREVIEW_ROWS, Grid, place, read_grids
 from kg.loaders.tables import (
     TRIPLE_COLUMNS,
     Table,
@@ -51,7 +51,7 @@ def read_triples(file: Input) -> Table:
         "the column taken for the relation holds no words. Head the columns subject, relation and object.",
     )
     rows, notes = table.rows.select(PARTS), list(table.notes)
-    if shouted(rows):
+    if typed_in_capitals(rows):
         rows = rows.select(pl.all().str.to_lowercase())
     for name in sorted(WORDNET_POINTERS & set(map(relation_words, rows["relation"].unique()))):
         notes.append(f"{name!r} is read as in WordNet: the object is the subject's {name}")
@@ -71,7 +71,7 @@ def refuse_long_terms(table: Table, columns: Sequence[str]) -> None:
     )
 
 
-def shouted(rows: pl.DataFrame, terms: Sequence[str] = _ENDS) -> bool:
+def typed_in_capitals(rows: pl.DataFrame, terms: Sequence[str] = _ENDS) -> bool:
     """Whether the terms' capitals are only a way of typing, and so say nothing about acronyms.
 
     "DNA, is_a, NA" has two acronyms, but "DOG, IS_A, PET" and "DOG, is_a, ANIMAL" have none.

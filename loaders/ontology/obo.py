@@ -11,7 +11,7 @@ from urllib.parse import urljoin
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
-from kg.loaders.ontology.mending import Repairs, named_node
+from kg.loaders.ontology.repairs import Repairs, named_node
 from kg.loaders.ontology.syntaxes import ParseError
 from kg.loaders.ontology.vocabulary import OBO, PREFIXES
 

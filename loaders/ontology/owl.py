@@ -8,10 +8,10 @@ from html import escape, unescape
 from pathlib import Path
 
 from kg.loaders.inputs import decoded
-from kg.loaders.ontology.markup import plain_xml
-from kg.loaders.ontology.mending import Repairs, escaped_iri
+from kg.loaders.ontology.plain_xml import plain_xml
+from kg.loaders.ontology.repairs import Repairs, escaped_iri
+from kg.loaders.ontology.syntax_checks import OPAQUE, check_line_length, check_nesting, with_repaired_terms
 from kg.loaders.ontology.syntaxes import ParseError
-from kg.loaders.ontology.tokens import OPAQUE, check_line_length, check_nesting, with_mended_terms
 from kg.loaders.ontology.vocabulary import OWL, PREFIXES
 
 # The parser needs 30 times a document's size in memory, so a long one goes to it in pieces.
@@ -72,7 +72,7 @@ def _checked_text(content: bytes, repairs: Repairs) -> str:
     text = decoded(content)
     check_line_length(text)
     check_nesting(text)
-    return with_mended_terms(text, repairs)
+    return with_repaired_terms(text, repairs)
 
 
 def _prefixes(text: str, base: str) -> dict[str, str]:
@@ -94,7 +94,7 @@ def _pieces(text: str, axiom_start: str, closing: str) -> Iterator[bytes]:
 
 
 def _converted(document: bytes, syntax: str, base: str) -> bytes:
-    script = Path(__file__).with_name("horned.py")
+    script = Path(__file__).with_name("owl_to_rdf_script.py")
     done = subprocess.run([sys.executable, "-P", script, syntax, base], input=document, capture_output=True)
     if done.returncode == 0:
         return done.stdout

@@ -9,12 +9,12 @@ from typing import TypeVar
 from pyoxigraph import Quad, RdfFormat, Triple, parse
 
 from kg.loaders.inputs import decoded
-from kg.loaders.ontology.markup import is_plain, plain_xml
-from kg.loaders.ontology.mending import Repairs, mended
 from kg.loaders.ontology.obo import obo_triples
 from kg.loaders.ontology.owl import CONVERTERS
+from kg.loaders.ontology.plain_xml import is_plain, plain_xml
+from kg.loaders.ontology.repairs import Repairs, repaired
+from kg.loaders.ontology.syntax_checks import check_line_length, check_nesting, with_repaired_terms
 from kg.loaders.ontology.syntaxes import MAX_NESTING, ParseError
-from kg.loaders.ontology.tokens import check_line_length, check_nesting, with_mended_terms
 
 T = TypeVar("T")
 Statements = Iterable[Triple] | Iterable[Quad]
@@ -59,7 +59,7 @@ def _turtle(content: bytes, rdf_format: RdfFormat, base: str, repairs: Repairs, 
     if text.count("<<") > MAX_NESTING:
         check_nesting(text)
     try:
-        return collect(parse(with_mended_terms(text, repairs), rdf_format, base_iri=base))
+        return collect(parse(with_repaired_terms(text, repairs), rdf_format, base_iri=base))
     except SyntaxError as error:
         raise ParseError(_cause(error), error.lineno) from None
 
@@ -108,7 +108,7 @@ def _lenient(data: bytes, rdf_format: RdfFormat, base: str, repairs: Repairs, co
     stream = _LineByLine(data)
     try:
         return collect(
-            mended(parse(stream, rdf_format, base_iri=base, lenient=True, rename_blank_nodes=True), repairs)
+            repaired(parse(stream, rdf_format, base_iri=base, lenient=True, rename_blank_nodes=True), repairs)
         )
     except (SyntaxError, ParseError) as error:
         line = getattr(error, "lineno", None) or data.count(b"\n", 0, stream.tell() - 1) + 1

@@ -6,14 +6,14 @@ from pathlib import Path
 import polars as pl
 
 from kg.errors import InputError
-from kg.loaders.ontology.contexts import self_contained
-from kg.loaders.ontology.deriving import count_concepts
-from kg.loaders.ontology.locating import CATALOG, Neighbourhood
-from kg.loaders.ontology.mending import Repairs
+from kg.loaders.ontology.graph_tables import count_concepts
+from kg.loaders.ontology.jsonld_contexts import self_contained
+from kg.loaders.ontology.local_copies import CATALOG, LocalCopies
 from kg.loaders.ontology.parsing import parsed
-from kg.loaders.ontology.selecting import select_statements
+from kg.loaders.ontology.rdf_frame import tabulated
+from kg.loaders.ontology.repairs import Repairs
+from kg.loaders.ontology.statements import select_statements
 from kg.loaders.ontology.syntaxes import TITLES, ParseError
-from kg.loaders.ontology.tabulating import tabulated
 from kg.loaders.ontology.vocabulary import BUILT_IN, OWL
 
 
@@ -30,10 +30,10 @@ class Ontology:
 
 def read_ontology(path: Path, content: bytes, syntax: str) -> Ontology:
     """Read `content`, the decompressed bytes of `path`. Its imports are found, but not read."""
-    base, neighbourhood, repairs = path.resolve().as_uri(), Neighbourhood(path), Repairs()
+    base, local_copies, repairs = path.resolve().as_uri(), LocalCopies(path), Repairs()
     try:
         if syntax == "jsonld":
-            content = self_contained(content, base, neighbourhood)
+            content = self_contained(content, base, local_copies)
         triples = parsed(content, syntax, base, repairs, tabulated)
         statements = select_statements(triples, repairs)
     except MemoryError as error:
@@ -53,7 +53,7 @@ def read_ontology(path: Path, content: bytes, syntax: str) -> Ontology:
     imports, warnings = [], repairs.warnings()
     addresses = triples.filter(predicate=OWL + "imports")["object"].drop_nulls().unique(maintain_order=True)
     for address in addresses:
-        if copy := neighbourhood.find(address):
+        if copy := local_copies.find(address):
             imports.append(copy)
         elif f"{address.rstrip('#')}#" not in BUILT_IN:
             warnings.append(

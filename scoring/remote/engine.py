@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from kg.scoring.remote.address import Address
-from kg.scoring.remote.link import Link
+from kg.scoring.remote.connection import Connection
 
 
-class Engine(ABC):
+class CountEngine(ABC):
     """Its methods raise `Unanswered` where there is no count."""
 
     literal: ClassVar[bool] = False
@@ -16,8 +16,8 @@ class Engine(ABC):
     edition = ""
     """Changes with the text, where the service can tell."""
 
-    def __init__(self, address: Address, link: Link) -> None:
-        self.address, self.link = address, link
+    def __init__(self, address: Address, connection: Connection) -> None:
+        self.address, self.connection = address, connection
 
     @abstractmethod
     def size(self, words: Sequence[str]) -> int:
@@ -32,7 +32,7 @@ class Engine(ABC):
         """The exact count of any of `phrases`."""
 
 
-class DocumentEngine(Engine):
+class DocumentEngine(CountEngine):
     """It can also tell which documents hold two terms."""
 
     alternatives: ClassVar[int | None] = None

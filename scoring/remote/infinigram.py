@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from kg.scoring.remote.engine import Engine
-from kg.scoring.remote.link import Faulty, Unanswered, whole
+from kg.scoring.remote.connection import Faulty, Unanswered, whole
+from kg.scoring.remote.engine import CountEngine
 
 _MOST_PHRASES = 4
 # The limit is 500 tokens, and a character can take as many as it has bytes.
@@ -14,7 +14,7 @@ OPERATOR = re.compile(r"(?:^| )(?:AND|OR)(?: |$)")
 """The service has no way to escape these."""
 
 
-class InfiniGram(Engine):
+class InfiniGramEngine(CountEngine):
     literal = True
 
     def size(self, words: Sequence[str]) -> int:
@@ -36,7 +36,7 @@ class InfiniGram(Engine):
 
     def _ask(self, query: str) -> tuple[int, bool]:
         question = {"index": self.address.setting, "query_type": "count", "query": query}
-        return self.link.ask(_read, self.address.url, json=question)
+        return self.connection.ask(_read, self.address.url, json=question)
 
 
 def _read(body: Any) -> tuple[int, bool]:

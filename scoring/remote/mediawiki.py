@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from kg.errors import ServiceError
+from kg.scoring.remote.connection import AtLeast, Busy, Faulty, Unanswered, whole
 from kg.scoring.remote.engine import DocumentEngine
-from kg.scoring.remote.link import AtLeast, Busy, Faulty, Unanswered, whole
 
 _LONGEST_QUERY = 300
 _COMMON = {"action": "query", "maxlag": 5, "format": "json", "formatversion": 2}
@@ -19,9 +19,9 @@ class MediaWiki(DocumentEngine):
 
     def size(self, words: Sequence[str]) -> int:
         about = {**_COMMON, "meta": "siteinfo", "siprop": "statistics|extensions"}
-        articles, extensions = self.link.ask(_read_site, self.address.url, params=about)
+        articles, extensions = self.connection.ask(_read_site, self.address.url, params=about)
         if extensions and "CirrusSearch" not in extensions:
-            self.link.forget()
+            self.connection.forget()
             raise ServiceError(
                 f"{self.address.name} does not search with CirrusSearch. MediaWiki's own search "
                 "has no OR and may skip short words, so its counts of patterns would be wrong."
@@ -41,7 +41,7 @@ class MediaWiki(DocumentEngine):
         if len(query) > _LONGEST_QUERY:
             raise Unanswered(f"the terms do not fit in a query of {_LONGEST_QUERY} characters")
         search = {**_COMMON, **_SEARCH, "srnamespace": 0, "srsearch": query}
-        return self.link.ask(_read_hits, self.address.url, params=search)
+        return self.connection.ask(_read_hits, self.address.url, params=search)
 
 
 def _query(phrases: Sequence[str], operator: str) -> str:

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from xxhash import xxh3_64_hexdigest
 
 from kg.errors import InputError
+from kg.scoring.remote.connection import AtLeast, Faulty, Unsent, whole
 from kg.scoring.remote.engine import DocumentEngine
-from kg.scoring.remote.link import AtLeast, Faulty, Unsent, whole
 
 _MOST_PHRASES = 64
 _REMEDY = "Name a text field with the standard analyser, as ?field=NAME in the address."
@@ -20,11 +20,11 @@ class OpenSearch(DocumentEngine):
     def size(self, words: Sequence[str]) -> int:
         # The index is the user's, and can change between runs: then every cached count is void.
         before = None
-        with self.link.cache_only(), suppress(Unsent):
+        with self.connection.cache_only(), suppress(Unsent):
             before = self._state()
         state = self._state()
         if before != state:
-            self.link.forget()
+            self.connection.forget()
             state = self._state()
         self.edition = xxh3_64_hexdigest(repr(state).encode())
         self._check_analysers(words)
@@ -48,7 +48,7 @@ class OpenSearch(DocumentEngine):
     def _search(self, read: Callable[[Any], _Answer], body: dict[str, Any], fresh: bool = False) -> _Answer:
         # Without track_total_hits, counting stops at 10,000.
         search = {"size": 0, "track_total_hits": True, **body}
-        return self.link.ask(read, f"{self.address.url}/_search", fresh, json=search)
+        return self.connection.ask(read, f"{self.address.url}/_search", fresh, json=search)
 
     def _state(self) -> tuple[int, float, list[str]]:
         """N; the sum of the sequence numbers, which every write raises; and the indexes' own ids."""
@@ -56,7 +56,7 @@ class OpenSearch(DocumentEngine):
             "query": {"exists": {"field": self.address.setting}},
             "aggs": {"writes": {"sum": {"field": "_seq_no"}}},
         }
-        identities = self.link.ask(
+        identities = self.connection.ask(
             lambda body: sorted(index["settings"]["index"]["uuid"] for index in _checked(body).values()),
             f"{self.address.url}/_settings/index.uuid",
             fresh=True,
@@ -69,7 +69,7 @@ class OpenSearch(DocumentEngine):
     def _check_analysers(self, words: Sequence[str]) -> None:
         field, name = self.address.setting, self.address.name
         url = f"{self.address.url}/_mapping/field/{quote(field, safe='')}"
-        mappings = self.link.ask(_read_mappings, url)
+        mappings = self.connection.ask(_read_mappings, url)
         if not mappings or any(
             mapping.get("type") not in ("text", "match_only_text") for mapping in mappings.values()
         ):
@@ -82,7 +82,7 @@ class OpenSearch(DocumentEngine):
             searching = mapping.get("search_quote_analyzer") or mapping.get("search_analyzer")
             for analyser in [{"field": field}, *([{"analyzer": searching}] if searching else [])]:
                 probe = {**analyser, "text": " ".join(words).capitalize()}
-                tokens = self.link.ask(_read_tokens, f"{server}/{quote(index)}/_analyze", json=probe)
+                tokens = self.connection.ask(_read_tokens, f"{server}/{quote(index)}/_analyze", json=probe)
                 self._check_tokens(words, tokens)
 
     def _check_tokens(self, words: Sequence[str], tokens: dict[int, str]) -> None:
@@ -95,7 +95,7 @@ class OpenSearch(DocumentEngine):
         if any(token != token.lower() for token in tokens.values()):
             raise InputError(f"The analyser of {self.address.name} keeps letter case. {_REMEDY}")
         if any(tokens[start] != word for word, start in zip(words, starts, strict=True)):
-            self.link.reporter.warn(
+            self.connection.reporter.warn(
                 f"The analyser of {self.address.name} stems or rewrites words, so a term also matches "
                 "others like it. A field with the standard analyser gives exact counts."
             )

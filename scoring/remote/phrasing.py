@@ -15,7 +15,7 @@ _TEMPLATE = re.compile(r"([^{]*)\{([xy])([s*]?)\}([^{]*)\{[xy]([s*]?)\}([^{]*)")
 
 
 @dataclass(frozen=True)
-class Phrases:
+class PatternPhrases:
     """Each phrase of `ab` holds one of `a` and one of `b`, so the three counts agree with one another."""
 
     a: list[str]
@@ -50,7 +50,7 @@ class Phrasebook:
         found = (word for pattern in patterns for text in pattern.wordings[:1] for word in bare(text).split())
         return [word for word in dict.fromkeys(found) if word.isalpha() and word != "s"]
 
-    def phrases(self, pattern: Pattern, x: Forms, y: Forms) -> Phrases:
+    def phrases(self, pattern: Pattern, x: Forms, y: Forms) -> PatternPhrases:
         first, second = (x, y) if pattern.subject_first else (y, x)
         left, right, whole = [], [], []
         for template in self._templates.get(pattern) or _plainest(pattern):
@@ -66,7 +66,11 @@ class Phrasebook:
         # Where occurrences are summed, "dog in the" would count again what "dog in" has.
         left = [text for text in left if not text.startswith(tuple(f"{other} " for other in left))]
         right = [text for text in right if not text.endswith(tuple(f" {other}" for other in right))]
-        return Phrases(left, right, whole) if pattern.subject_first else Phrases(right, left, whole)
+        return (
+            PatternPhrases(left, right, whole)
+            if pattern.subject_first
+            else PatternPhrases(right, left, whole)
+        )
 
     def sent(self, phrases: Iterable[str]) -> list[str]:
         """The distinct phrases, as they are sent."""

@@ -14,16 +14,16 @@ from kg.corpus.language import Language
 from kg.errors import InputError
 from kg.progress import Reporter
 from kg.scoring.remote.address import Address
-from kg.scoring.remote.engine import Engine
-from kg.scoring.remote.infinigram import InfiniGram
-from kg.scoring.remote.link import Link, Manners
+from kg.scoring.remote.connection import Connection, RequestRules
+from kg.scoring.remote.engine import CountEngine
+from kg.scoring.remote.infinigram import InfiniGramEngine
 from kg.scoring.remote.mediawiki import MediaWiki
 from kg.scoring.remote.opensearch import OpenSearch
 from kg.scoring.remote.source import RemoteCounts
 
-ENGINES: dict[str, type[Engine]] = {
+ENGINES: dict[str, type[CountEngine]] = {
     "mediawiki": MediaWiki,
-    "infini-gram": InfiniGram,
+    "infini-gram": InfiniGramEngine,
     "opensearch": OpenSearch,
 }
 _WIKIMEDIA = re.compile(
@@ -60,15 +60,15 @@ def open_service(
         if _WIKIMEDIA.fullmatch(address.host) and not contact
         else ""
     )
-    with closing(Link(cache, manners(address, contact), max_requests, reporter)) as link:
+    with closing(Connection(cache, request_rules(address, contact), max_requests, reporter)) as connection:
         if offline:
-            link.stopped = "the reply is not in the cache, and --offline sends nothing"
-        yield RemoteCounts(ENGINES[address.kind](address, link), language, written, advice)
-        if link.sent:
-            reporter.notice(f"Sent {link.sent:,} requests to {address.name}.")
+            connection.stopped = "the reply is not in the cache, and --offline sends nothing"
+        yield RemoteCounts(ENGINES[address.kind](address, connection), language, written, advice)
+        if connection.sent:
+            reporter.notice(f"Sent {connection.sent:,} requests to {address.name}.")
 
 
-def manners(address: Address, contact: str | None) -> Manners:
+def request_rules(address: Address, contact: str | None) -> RequestRules:
     contact = (contact or "").strip()
     if contact and not re.fullmatch(r"(?=.*(?:\S@\S+\.\S|https?://\S))[ -~]{1,200}", contact):
         raise InputError("The contact must be an email address or a URL, in ASCII and on one line.")
@@ -81,7 +81,7 @@ def manners(address: Address, contact: str | None) -> Manners:
         rate = min(rate or allowed, allowed)
     elif address.kind != "opensearch" and not _LOOPBACK.fullmatch(address.host):
         rate = rate or _COURTEOUS_RATE
-    return Manners(headers, rate, (403, 429) if address.kind == "infini-gram" else (429,))
+    return RequestRules(headers, rate, (403, 429) if address.kind == "infini-gram" else (429,))
 
 
 def _authorisation(address: Address) -> str | None:

@@ -16,14 +16,14 @@ from kg.corpus.counts import HITS, Counts
 from kg.corpus.language import Language
 from kg.corpus.patterns import Pattern
 from kg.errors import ServiceError
-from kg.scoring.remote.engine import DocumentEngine, Engine
+from kg.scoring.remote.connection import AtLeast, Unanswered, Unsent
+from kg.scoring.remote.engine import CountEngine, DocumentEngine
 from kg.scoring.remote.infinigram import OPERATOR
-from kg.scoring.remote.link import AtLeast, Unanswered, Unsent
-from kg.scoring.remote.phrasing import Phrasebook, Phrases
+from kg.scoring.remote.phrasing import PatternPhrases, Phrasebook
 from kg.scoring.remote.spelling import Forms, bare, inflect
 
 _Row = tuple[Any, ...]
-_Pack = list[tuple[int, Phrases]]  # patterns, by number, that one request can ask for
+_Pack = list[tuple[int, PatternPhrases]]  # patterns, by number, that one request can ask for
 _PAIRS = {"row": pl.Int64, "a": pl.Int64, "b": pl.Int64, "ab": pl.Int64}
 _SAMPLE = 100
 _WITH_HITS = 3  # how many times the screening a triple with several hits costs; only for the estimate
@@ -34,11 +34,13 @@ class _Absent(Exception):
 
 
 class RemoteCounts:
-    def __init__(self, engine: Engine, language: Language, written: Mapping[str, str], advice: str) -> None:
+    def __init__(
+        self, engine: CountEngine, language: Language, written: Mapping[str, str], advice: str
+    ) -> None:
         """`written` gives terms' capitals, which names have lost. `advice` goes with the estimate."""
         self.name = engine.address.name
         self.offers = frozenset({"patterns", "pairs"} if isinstance(engine, DocumentEngine) else {"patterns"})
-        self._engine, self._link, self._language = engine, engine.link, language
+        self._engine, self._link, self._language = engine, engine.connection, language
         self._written, self._advice = written, advice
         self._book = Phrasebook(language, engine.literal)
         self._forms: dict[str, list[Forms]] = {}
@@ -151,7 +153,7 @@ class RemoteCounts:
         terms = {term for subject, _, object in triples for term in (subject, object)}
         screening = len(triples) * sum(cost(*triple) for triple in sample) / len(sample)
         few, many = len(terms) + screening, len(terms) + screening * _WITH_HITS
-        rate, limit = self._link.manners.rate, self._link.limit
+        rate, limit = self._link.request_rules.rate, self._link.limit
         each = max(60 / rate if rate else 0.01, min(self._latency, 1))
         times = dict.fromkeys(_duration(each * min(requests, limit or requests)) for requests in (few, many))
         self._link.reporter.notice(
@@ -229,7 +231,7 @@ class RemoteCounts:
     def _any(self, pack: _Pack) -> int:
         return self._count(_joint(pack))
 
-    def _hits(self, pack: _Pack, total: int) -> Iterator[tuple[int, Phrases, int]]:
+    def _hits(self, pack: _Pack, total: int) -> Iterator[tuple[int, PatternPhrases, int]]:
         """Find by halving which patterns have the `total` hits of their pack."""
         if total and len(pack) == 1:
             yield *pack[0], total

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from kg.errors import InputError
 from kg.loaders import inputs
 from kg.loaders.documents import read_documents
+from kg.loaders.documents.paragraphs import unwrapped, unwrapped_column
 from kg.loaders.inputs import Input, zstd
 from kg.loaders.kinds import OtherKindError, chosen_kind, document_format
-from kg.loaders.paragraphs import mended, mended_column
 
 SENTENCE = "A café is a shop."
 CONLLU = """\
@@ -118,14 +118,14 @@ def test_every_format_gives_the_running_text(read, name):
     ],
 )
 def test_lines_are_joined_only_where_a_sentence_goes_on(text, paragraphs):
-    assert mended(text) == paragraphs
+    assert unwrapped(text) == paragraphs
 
 
 def test_text_with_no_punctuation_keeps_its_lines_unless_it_was_wrapped():
     words = "rake\nhoe\nspade\nwatering can\nfork\ntrowel"
     sentences = "\n".join("the heap needs air " * length + "now" for length in (1, 4, 2, 5, 3, 1))
-    assert (mended(words), mended(sentences)) == (words, sentences)
-    assert mended(textwrap.fill(sentences, 40)) == sentences.replace("\n", " ")
+    assert (unwrapped(words), unwrapped(sentences)) == (words, sentences)
+    assert unwrapped(textwrap.fill(sentences, 40)) == sentences.replace("\n", " ")
 
 
 @pytest.mark.parametrize("width", range(40, 100, 7))
@@ -135,7 +135,7 @@ def test_wrapping_a_text_changes_nothing(width):
         "where they discuss personal data held within Member States. Each opinion gets published online. "
     ) * 3
     paragraphs = ["Heading", paragraph.strip(), paragraph.strip()]
-    assert mended("\n\n".join(textwrap.fill(text, width) for text in paragraphs)) == "\n".join(paragraphs)
+    assert unwrapped("\n\n".join(textwrap.fill(text, width) for text in paragraphs)) == "\n".join(paragraphs)
 
 
 @given(st.lists(st.sampled_from(["the", "Dog", "cat", "end.", "so,", "co-", "(a", "\n", "\n", "\r\n"])))
@@ -144,7 +144,7 @@ def test_the_quick_test_misses_no_text_that_needs_mending(words):
         return [line.strip() for line in text.split("\n") if line.strip()]
 
     text = " ".join(words)
-    assert lines(mended_column(pl.Series([text]))[0]) == lines(mended(text))
+    assert lines(unwrapped_column(pl.Series([text]))[0]) == lines(unwrapped(text))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from kg.errors import InputError
 from kg.loaders.ontology import SUFFIXES, original_triples, sniff
-from kg.loaders.ontology.tabulating import tabulated
+from kg.loaders.ontology.rdf_frame import tabulated
 
 SYNTAX = Path(__file__).parents[2] / "cases" / "syntax"
 READABLE = sorted({path.name for path in SYNTAX.iterdir()} - {"truncated.rdf", "remote-context.jsonld"})

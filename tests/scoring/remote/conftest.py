@@ -68,7 +68,9 @@ def infinigram():
 def pauses(monkeypatch):
     """The seconds for which kg would have slept."""
     asked = []
-    monkeypatch.setattr("kg.scoring.remote.link.sleep", lambda seconds: seconds > 0 and asked.append(seconds))
+    monkeypatch.setattr(
+        "kg.scoring.remote.connection.sleep", lambda seconds: seconds > 0 and asked.append(seconds)
+    )
     return asked
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from kg.errors import InputError, ServiceError
 from kg.scoring.remote.address import parse_address
-from kg.scoring.remote.services import manners
+from kg.scoring.remote.services import request_rules
 from kg.workspace.counting import Service
 
 INFINI_GRAM = "https://api.infini-gram.io/"
@@ -79,27 +79,27 @@ def test_a_password_is_set_apart_whether_or_not_it_is_encoded(written):
     ],
 )
 def test_each_service_has_its_rate(text, contact, rate):
-    assert manners(parse_address(text, "en"), contact).rate == rate
+    assert request_rules(parse_address(text, "en"), contact).rate == rate
 
 
 def test_an_indexs_credentials_go_to_no_other_kind_of_service(monkeypatch):
     monkeypatch.setenv("KG_INDEX_API_KEY", "abc==")
     assert (
-        manners(parse_address("https://es.example/docs", "en"), None).headers["Authorization"]
+        request_rules(parse_address("https://es.example/docs", "en"), None).headers["Authorization"]
         == "ApiKey abc=="
     )
     for public in ("wikipedia", "infini-gram"):
-        assert list(manners(parse_address(public, "en"), None).headers) == ["User-Agent"]
+        assert list(request_rules(parse_address(public, "en"), None).headers) == ["User-Agent"]
 
 
 @pytest.mark.parametrize("contact", ["me", "me@example.org\r\nX-Other: 1", "mé@example.org"])
 def test_a_contact_must_be_fit_for_a_header(contact):
     with pytest.raises(InputError, match="email address or a URL"):
-        manners(parse_address("wikipedia", "en"), contact)
+        request_rules(parse_address("wikipedia", "en"), contact)
 
 
 def test_offline_with_nothing_cached_says_so_and_warns_of_another_language(loaded, monkeypatch):
-    monkeypatch.delattr("kg.scoring.remote.link.HTTPAdapter.send")
+    monkeypatch.delattr("kg.scoring.remote.connection.HTTPAdapter.send")
     with pytest.raises(ServiceError, match=r"wikipedia:pt: the reply is not in the cache, and --offline"):
         loaded.validate("webp", counts=Service("wikipedia:pt", offline=True))
     assert "are in 'en'" in loaded.reporter.warnings[0]

@@ -10,8 +10,8 @@ import pytest
 
 from kg.progress import Reporter
 from kg.scoring.remote.address import parse_address
-from kg.scoring.remote.link import Link, Unanswered
-from kg.scoring.remote.services import ENGINES, manners
+from kg.scoring.remote.connection import Connection, Unanswered
+from kg.scoring.remote.services import ENGINES, request_rules
 from tests.servers.standins import Reply, StandIn
 
 CASES = json.loads((Path(__file__).parents[2] / "cases/count-replies.json").read_text())
@@ -31,8 +31,10 @@ def serving(tmp_path, pauses):
         with closing(StandIn()) as server:
             server.fault = lambda request: queue.pop(0) if queue else Reply(SEVEN[kind])
             address = parse_address(f"{kind}:{server.origin}/api.php{options}", "en")
-            with closing(Link(tmp_path / "cache.sqlite", manners(address, None), None, Reporter())) as link:
-                yield ENGINES[kind](address, link), server
+            with closing(
+                Connection(tmp_path / "cache.sqlite", request_rules(address, None), None, Reporter())
+            ) as connection:
+                yield ENGINES[kind](address, connection), server
 
     return serve
 

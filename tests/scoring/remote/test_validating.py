@@ -177,7 +177,7 @@ def test_ctrl_c_loses_no_reply(loaded, wiki, monkeypatch):
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("kg.scoring.remote.link.sleep", interrupt)
+        patch.setattr("kg.scoring.remote.connection.sleep", interrupt)
         loaded.validate("webp", 16, counts=wiki.address)
     loaded.validate("webp", 16, counts=wiki.address)
     assert column(loaded, "status") == VERDICTS and len(set(wiki.queries)) == len(wiki.queries)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from kg.loaders.ontology import vocabulary as v
-from kg.loaders.ontology.naming import derived_labels, in_language, local_name, written_labels
+from kg.loaders.ontology.concept_names import derived_labels, in_language, local_name, written_labels
 from kg.model import RELATIONS, term_name
 from kg.relations import resolve_relation
 

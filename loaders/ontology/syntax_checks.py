@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from kg.loaders.ontology.mending import Repairs, escaped_iri, language_tag
+from kg.loaders.ontology.repairs import Repairs, escaped_iri, language_tag
 from kg.loaders.ontology.syntaxes import MAX_NESTING, ParseError, too_deep
 
 MAX_LINE = 16_000_000
@@ -34,7 +34,7 @@ def check_nesting(text: str) -> None:
         raise too_deep(None)
 
 
-def with_mended_terms(text: str, repairs: Repairs) -> str:
+def with_repaired_terms(text: str, repairs: Repairs) -> str:
     """`text` with its IRIs and language tags mended, so that a strict parser meets only real faults.
 
     A lenient parser would read past a missing quotation mark, and take statements for text.

@@ -5,11 +5,11 @@ from itertools import islice
 
 import polars as pl
 
-from kg.loaders.conllu import read_conllu
-from kg.loaders.grids import cell_text, json_lines, read_grids
+from kg.loaders.documents.conllu import read_conllu
+from kg.loaders.documents.formats import docx_text, html_text, markdown_text, pdf_text
+from kg.loaders.documents.paragraphs import unwrapped, unwrapped_column
 from kg.loaders.inputs import BLOCK, Input
-from kg.loaders.markup import docx_text, html_text, markdown_text, pdf_text
-from kg.loaders.paragraphs import mended, mended_column
+from kg.loaders.table_cells import cell_text, json_lines, read_grids
 from kg.loaders.tables import Columns, find_header, read_table
 
 DOCUMENT_COLUMNS: Columns = {
@@ -51,10 +51,10 @@ def _frames(file: Input, format: str) -> Iterator[pl.DataFrame]:
         yield pl.DataFrame({"title": [file.title], "text": [_WHOLE_FILE[format](file)]})
     elif format == "text":
         for block in file.blocks():
-            yield pl.DataFrame({"title": [file.title], "text": [mended(file.decode(block))]})
+            yield pl.DataFrame({"title": [file.title], "text": [unwrapped(file.decode(block))]})
     else:
         for frame in _json_lines(file) if format == "jsonl" else _table_rows(file):
-            yield frame.select("title", mended_column(frame["text"]))
+            yield frame.select("title", unwrapped_column(frame["text"]))
 
 
 def _table_rows(file: Input) -> list[pl.DataFrame]:

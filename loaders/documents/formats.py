@@ -6,8 +6,8 @@ from io import BytesIO
 from itertools import accumulate
 from typing import Any
 
+from kg.loaders.documents.paragraphs import unwrapped
 from kg.loaders.inputs import Input
-from kg.loaders.paragraphs import mended
 
 MAX_DEPTH = 5000
 
@@ -49,7 +49,7 @@ def _rendered(file: Input, html: str) -> str:
         node.insert_before(_PARAGRAPH)
         node.insert_after(_PARAGRAPH)
     text = " ".join(tree.text().split())
-    return mended(text.replace(_PARAGRAPH, "\n\n").replace(_LINE, "\n"))
+    return unwrapped(text.replace(_PARAGRAPH, "\n\n").replace(_LINE, "\n"))
 
 
 def markdown_text(file: Input) -> str:
@@ -57,7 +57,7 @@ def markdown_text(file: Input) -> str:
 
     options = Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH
     rendered = html(_FRONT_MATTER.sub("", file.text()), options=options)
-    # A line break inside a paragraph is a space, but one after a hyphen is for `mended` to judge.
+    # A line break inside a paragraph is a space, but one after a hyphen is for `unwrapped` to judge.
     return _rendered(file, re.sub(r"(?<=\w-)\n", _LINE, rendered))
 
 
@@ -79,7 +79,7 @@ def docx_text(file: Input) -> str:
                     element.clear()
     except ParseError as error:
         raise file.error(f"the file is damaged ({error}). Save it again.") from None
-    return mended("".join(pieces))
+    return unwrapped("".join(pieces))
 
 
 def pdf_text(file: Input) -> str:
@@ -90,7 +90,7 @@ def pdf_text(file: Input) -> str:
             pages = [_page_lines(pdf, number) for number in range(len(pdf))]
     except pypdfium2.PdfiumError as error:
         raise file.error(f"the PDF is damaged or needs a password ({error}).") from None
-    text = mended("\n".join(_without_margins(pages)), wrapped=True)
+    text = unwrapped("\n".join(_without_margins(pages)), wrapped=True)
     if not re.search(r"[^\W\d]", text):
         raise file.error("the PDF has no text, so it is probably a scan. Run OCR on it first.")
     return text

@@ -62,7 +62,7 @@ def language_tag(tag: str, repairs: Repairs) -> str | None:
     return reading
 
 
-def mended(statements: Iterable[Quad], repairs: Repairs) -> Iterator[Triple]:
+def repaired(statements: Iterable[Quad], repairs: Repairs) -> Iterator[Triple]:
     """Valid triples for the output of a lenient parser."""
     for statement in statements:
         subject, value = statement.subject, statement.object

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 import polars as pl
 
 from kg.loaders.ontology import vocabulary as v
-from kg.loaders.ontology.expressions import implied_links, is_blank, members
-from kg.loaders.ontology.mending import Repairs
+from kg.loaders.ontology.class_expressions import implied_links, is_blank, members
+from kg.loaders.ontology.repairs import Repairs
 from kg.model import MAX_TERM_LENGTH
 
 _SUBJECT, _PREDICATE, _OBJECT = pl.col("subject"), pl.col("predicate"), pl.col("object")

@@ -6,15 +6,15 @@ from typing import Any
 from urllib.parse import urljoin
 
 from kg.loaders.inputs import decoded
-from kg.loaders.ontology.locating import CATALOG, Neighbourhood
+from kg.loaders.ontology.local_copies import CATALOG, LocalCopies
+from kg.loaders.ontology.syntax_checks import check_nesting
 from kg.loaders.ontology.syntaxes import ParseError
-from kg.loaders.ontology.tokens import check_nesting
 
 MAX_CONTEXT_DEPTH = 10
 MAX_INLINED = 20_000_000  # characters
 
 
-def self_contained(content: bytes, base: str, neighbourhood: Neighbourhood) -> bytes:
+def self_contained(content: bytes, base: str, local_copies: LocalCopies) -> bytes:
     """The document with every context that it names in place, or unchanged if it names none."""
     text = decoded(content)
     if not re.search(r'"@(?:context|import)"\s*:\s*["\[]', text):
@@ -57,7 +57,7 @@ def self_contained(content: bytes, base: str, neighbourhood: Neighbourhood) -> b
     def read(address: str, depth: int) -> Any:
         if depth > MAX_CONTEXT_DEPTH:
             raise ParseError(f"its contexts include one another without end, through {address}")
-        path = neighbourhood.find(address)
+        path = local_copies.find(address)
         if path is None:
             position = text.find(address.rpartition("/")[2] + '"')
             raise ParseError(

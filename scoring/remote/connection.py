@@ -52,7 +52,7 @@ class Unsent(Unanswered):
 
 
 @dataclass(frozen=True)
-class Manners:
+class RequestRules:
     headers: Mapping[str, str]
     """Who is asking: the User-Agent and any credentials."""
     rate: int | None
@@ -64,18 +64,18 @@ class Manners:
 class _Wire(HTTPAdapter):
     """Below the cache, so it paces only real requests, and the cache sees no header in either direction."""
 
-    def __init__(self, manners: Manners) -> None:
+    def __init__(self, request_rules: RequestRules) -> None:
         super().__init__()
-        self._manners, self._due = manners, 0.0
+        self._rules, self._due = request_rules, 0.0
         self.sent = 0
         self.retry_after: str | None = None
 
     def send(self, request: requests.PreparedRequest, *args: Any, **kwargs: Any) -> requests.Response:
         sleep(max(0, self._due - monotonic()))
-        self._due = monotonic() + (60 / self._manners.rate if self._manners.rate else 0)
+        self._due = monotonic() + (60 / self._rules.rate if self._rules.rate else 0)
         self.sent += 1
         signed = request.copy()
-        signed.headers.update(self._manners.headers)
+        signed.headers.update(self._rules.headers)
         response = super().send(signed, *args, **kwargs)
         self.retry_after = response.headers.get("Retry-After")
         # With its Location gone, no redirect can take the terms or the credentials elsewhere.
@@ -85,14 +85,16 @@ class _Wire(HTTPAdapter):
         return response
 
 
-class Link:
+class Connection:
     """The connection to one service, and its cache."""
 
-    def __init__(self, cache: Path, manners: Manners, limit: int | None, reporter: Reporter) -> None:
-        self.manners, self.limit = manners, limit
+    def __init__(
+        self, cache: Path, request_rules: RequestRules, limit: int | None, reporter: Reporter
+    ) -> None:
+        self.request_rules, self.limit = request_rules, limit
         self.stopped: str | None = None
         """Why nothing is sent. The cache still answers."""
-        self.reporter, self._path, self._wire, self._failures = reporter, cache, _Wire(manners), 0
+        self.reporter, self._path, self._wire, self._failures = reporter, cache, _Wire(request_rules), 0
         try:
             # JSON, since loading a pickle from a workspace that someone else made would run their code.
             self._session = CachedSession(
@@ -179,7 +181,7 @@ class Link:
         status = response.status_code
         if self.stopped is not None and status != HTTPStatus.OK:
             raise Unsent(self.stopped)
-        if status in (*self.manners.throttles, 502, 503, 504):
+        if status in (*self.request_rules.throttles, 502, 503, 504):
             raise Busy(f"HTTP {status}")
         if 300 <= status < 400:
             self.stopped = f"it redirects (HTTP {status}), and kg follows no redirect; give the final address"
@@ -193,7 +195,7 @@ class Link:
 
     def _wait(self, error: Busy, tries: int) -> None:
         seconds: float = 2 ** (tries - 1)
-        if str(error) in (f"HTTP {status}" for status in self.manners.throttles):
+        if str(error) in (f"HTTP {status}" for status in self.request_rules.throttles):
             seconds *= 15
         with suppress(InvalidHeader):
             seconds = Retry().parse_retry_after(self._wire.retry_after or "")

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from xml.etree import ElementTree
 
 from kg.errors import InputError
-from kg.loaders.ontology.markup import plain_xml
+from kg.loaders.ontology.plain_xml import plain_xml
 from kg.loaders.ontology.syntaxes import HEAD_BYTES, SUFFIXES, ParseError, encoding_of
 
 CATALOG = "catalog-v001.xml"
@@ -21,7 +21,7 @@ _OWN_ADDRESS = (
 )
 
 
-class Neighbourhood:
+class LocalCopies:
     """The files around one document."""
 
     def __init__(self, path: Path) -> None:

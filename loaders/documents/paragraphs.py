@@ -21,7 +21,7 @@ _WORD = re.compile(r"\w+(?:-\w+)*")
 _HYPHENS = "-\u2010\xad"
 _WIDEST_WRAP = 140
 
-# Quick tests for the documents in which `mended` may find something to do. Apart, each one
+# Quick tests for the documents in which `unwrapped` may find something to do. Apart, each one
 # skips from line break to line break; joined, they would look at every byte.
 _SUSPECTS = (
     r"""[^\n.!?] *\n[ \t]*[(“"'‘]*\p{Ll}""",
@@ -30,15 +30,15 @@ _SUSPECTS = (
 )
 
 
-def mended_column(texts: pl.Series) -> pl.Series:
-    """`mended` for many documents, most of which need nothing."""
+def unwrapped_column(texts: pl.Series) -> pl.Series:
+    """`unwrapped` for many documents, most of which need nothing."""
     suspects = reduce(or_, map(texts.str.contains, _SUSPECTS)).arg_true()
     if suspects.is_empty():
         return texts
-    return texts.scatter(suspects, [mended(text) for text in texts.gather(suspects)])
+    return texts.scatter(suspects, [unwrapped(text) for text in texts.gather(suspects)])
 
 
-def mended(text: str, wrapped: bool = False) -> str:
+def unwrapped(text: str, wrapped: bool = False) -> str:
     """Join the lines that belong together. `wrapped` says that the text is known to be set to a width."""
     lines = [line.strip() for line in text.splitlines()]
     if not wrapped and _is_list(text, lines):
