@@ -41,7 +41,7 @@ def copy(source: Path, workspace: Path) -> None:
     """The benchmark judges, so it works on a copy. The corpus and what derives from it are only linked."""
     shutil.copytree(source, workspace, ignore=shutil.ignore_patterns("segments", "cache"))
     (workspace / "cache").mkdir()
-    for folder in ("segments", "cache/confidence", "cache/thesaurus"):
+    for folder in ("segments", "cache/text", "cache/thesaurus"):
         if (source / folder).exists():
             (workspace / folder).symlink_to((source / folder).resolve())
 

@@ -12,9 +12,9 @@ from kg.corpus.index import UNITS
 from kg.corpus.language import Language
 from kg.errors import InputError, require_choice
 from kg.scoring import formulas
-from kg.scoring.confidence.model import shipped_model
 from kg.scoring.formulas import Floats
 from kg.scoring.measures import Combination, Family, Measure
+from kg.scoring.plausibility.model import shipped_model
 
 if TYPE_CHECKING:
     from kg.corpus.counting import CorpusCounts
@@ -116,7 +116,7 @@ class Scorer:
 
     @cached_property
     def _by_model(self) -> pl.DataFrame:
-        from kg.scoring.confidence.weighing import weigh
+        from kg.scoring.plausibility.weighing import weigh
 
         return weigh(self.triples, self._local)
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from kg.cache import Cache
 from kg.corpus.language import Language
 from kg.progress import Reporter
 
@@ -33,6 +34,11 @@ class Corpus:
         """Where what is derived from this corpus may be kept; None for a passing one."""
         self.folder, self.catalogue, self.language = folder, catalogue, language
         self.executor, self.workers, self.reporter = executor, workers, reporter
+
+    @cached_property
+    def derived(self) -> Cache:
+        """For what is built from the whole text. A commit that changes the text evicts it."""
+        return Cache(self.cache, self.reporter).keyed("text", self.fingerprint)
 
     @cached_property
     def segments(self) -> "list[Segment]":

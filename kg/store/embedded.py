@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from kg.store.arcade.engine import Engine
 
 
-class Tables:
+class FolderTables:
     """One manifest's tables. Their files are mapped at once, so a later commit cannot take them away."""
 
     def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
@@ -57,6 +57,9 @@ class Tables:
     def put(self, table: str, frame: pl.DataFrame) -> None:
         self._frames[table] = self.changed[table] = frame
 
+    def size(self, table: str) -> int:
+        return len(self._files.get(table, b""))
+
     def loses_a_source(self) -> bool:
         return any(
             not set(self._load(table)["source"]) <= set(self.changed[table]["source"])
@@ -82,22 +85,22 @@ class EmbeddedStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.projection_folder = folder / "cache" / "cypher"
-        self._latest: Tables | None = None
+        self._latest: FolderTables | None = None
         self._engine: Engine | None = None
         self._engine_lock = Lock()
 
-    def snapshot(self) -> Tables:
+    def snapshot(self) -> FolderTables:
         while True:
             manifest = self._manifest()
             if self._latest is not None and self._latest.manifest == manifest and self._latest.whole:
                 return self._latest
-            tables = self._latest = Tables(self.folder / "tables", manifest)
+            tables = self._latest = FolderTables(self.folder / "tables", manifest)
             # A file can vanish between reading the manifest and opening it, if a writer just committed.
             if tables.whole or self._manifest() == manifest:
                 return tables
 
     @contextmanager
-    def writing(self) -> Iterator[Tables]:
+    def writing(self) -> Iterator[FolderTables]:
         with self.locked(), self.transaction() as tables:
             yield tables
 
@@ -119,9 +122,9 @@ class EmbeddedStore:
             raise StoreError(f"{where}: {error.strerror or error}. The workspace is as it was.") from error
 
     @contextmanager
-    def transaction(self) -> Iterator[Tables]:
+    def transaction(self) -> Iterator[FolderTables]:
         """`writing`, for a caller that already holds the lock."""
-        tables = Tables(self.folder / "tables", self._manifest())
+        tables = FolderTables(self.folder / "tables", self._manifest())
         try:
             yield tables
             outdated = self.projection_folder.exists() and tables.loses_a_source()
@@ -156,6 +159,9 @@ class EmbeddedStore:
             with self._open_log() as log:
                 judged = log.execute("SELECT coalesce(max(rowid), 0) FROM judgments").fetchone()[0]
         return f"{self._manifest()['commit']}-{judged}"
+
+    def table_bytes(self, table: str) -> int:
+        return self.snapshot().size(table)
 
     def cypher(self, query: str, parameters: Mapping[str, Any], timeout: float) -> pl.DataFrame:
         return self.engine().query(query, parameters, timeout)
@@ -212,7 +218,7 @@ class EmbeddedStore:
             )
         return manifest
 
-    def _commit(self, tables: Tables) -> None:
+    def _commit(self, tables: FolderTables) -> None:
         names = dict(tables.manifest["tables"])
         for table, frame in tables.changed.items():
             buffer = BytesIO()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any, Protocol
 
 import polars as pl
@@ -62,4 +63,15 @@ class GraphStore(Protocol):
 
     def close(self) -> None:
         """Release connections and child processes."""
+        ...
+
+
+class LocalStore(GraphStore, Protocol):
+    """A store in a folder, of which the embedded Cypher engine keeps a projection."""
+
+    folder: Path
+    projection_folder: Path
+
+    def table_bytes(self, table: str) -> int:
+        """A table's size on the disk."""
         ...

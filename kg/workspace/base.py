@@ -163,9 +163,7 @@ class WorkspaceBase:
 
     def _forget_dropped_text(self) -> None:
         """Clear the caches of whatever came from text that the corpus no longer has."""
-        from kg.scoring.confidence.cache import forget_outdated
-
-        forget_outdated(self._corpus())
+        self._corpus().derived.evict_others()
         if (parses := self.path / "cache" / "thesaurus").exists():
             from kg.corpus.parsing.cache import forget_dropped
 

@@ -15,8 +15,8 @@ from kg.workspace.thesaurus import Thesaurus
 from kg.workspace.validating import Validating
 
 if TYPE_CHECKING:
+    from kg.scoring.algebra import Floats
     from kg.scoring.placement.signals import Findings, Hierarchy
-    from kg.scoring.thesaurus.algebra import Floats
 
 SOURCE = "extracted"
 MIN_SCORE = 0.02

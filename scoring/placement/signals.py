@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from kg.scoring.thesaurus.algebra import Floats, unit_rows
+from kg.scoring.algebra import Floats, unit_rows
 
 PAIR = ["key", "uri"]
 

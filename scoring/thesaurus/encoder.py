@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from kg.errors import InputError, ServiceError
+from kg import models
 from kg.progress import Reporter
-from kg.scoring.thesaurus.algebra import Floats, unit_rows
+from kg.scoring.algebra import Floats, unit_rows
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
-_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-_NETWORK, _TOKENISER = "onnx/model_quantized.onnx", "tokenizer.json"
+_MODEL = models.HubModel(
+    MINILM, "751bff37182d3f1213fa05d7196b954e230abad9", ("onnx/model_quantized.onnx", "tokenizer.json"), 23
+)
 _BATCH, _MOST_PIECES = 128, 64
 
 
@@ -24,7 +25,7 @@ class Encoder:
 
     def __init__(self, source: str, threads: int, reporter: Reporter) -> None:
         self._source, self._threads, self._reporter = source, threads, reporter
-        self.identity = xxh3_64_hexdigest(f"{source} {_REVISION}".encode())
+        self.identity = xxh3_64_hexdigest(f"{source} {_MODEL.revision}".encode())
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """Unit vectors. A quantised network scales by the batch, so they vary a little with it."""
@@ -44,39 +45,6 @@ class Encoder:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        import onnxruntime
-        from tokenizers import Tokenizer
-
-        network, words = self._file(_NETWORK), self._file(_TOKENISER)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self._threads
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        onnxruntime.disable_telemetry_events()
-        try:
-            tokeniser = Tokenizer.from_file(words)
-            tokeniser.padding = None
-            return onnxruntime.InferenceSession(
-                network, options, ["CPUExecutionProvider"]
-            ), tokeniser.compile()
-        except Exception as error:  # neither library has a narrower base
-            raise InputError(f"Cannot load the encoder {self._source}: {error}") from error
-
-    def _file(self, name: str) -> str:
-        if self._source != MINILM:
-            if not Path(self._source, name).is_file():
-                raise InputError(
-                    f"{self._source} has no {name}. Give a folder with a copy of {MINILM}, or `none`."
-                )
-            return str(Path(self._source, name))
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-        if isinstance(cached := try_to_load_from_cache(MINILM, name, revision=_REVISION), str):
-            return cached
-        if name == _NETWORK:
-            self._reporter.notice(f"Fetching the encoder {MINILM} (23 MB) from huggingface.co, once.")
-        try:
-            return str(hf_hub_download(MINILM, name, revision=_REVISION, token=False))
-        except Exception as error:  # the hub's own errors, and its HTTP client's
-            raise ServiceError(
-                f"Could not fetch the encoder {MINILM} from huggingface.co ({type(error).__name__})."
-            ) from error
+        folder = None if self._source == MINILM else Path(self._source)
+        network, words = _MODEL.paths(self._reporter, folder)
+        return models.session(network, self._threads), models.tokeniser(words)

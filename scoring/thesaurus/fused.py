@@ -10,7 +10,7 @@ from kg.corpus.parsing.array_cache import Parts
 from kg.corpus.parsing.text import Flags, Ints
 from kg.corpus.parsing.tokens import Tag
 from kg.corpus.parsing.vocabulary import Terms, Vocabulary
-from kg.scoring.thesaurus.algebra import (
+from kg.scoring.algebra import (
     Floats,
     context_shares,
     positive_pmi,
@@ -107,7 +107,7 @@ def _vectors(vocabulary: Vocabulary, seeds: Terms, name: str) -> tuple[Floats, F
         common = counts.contexts[users >= (3 if len(vocabulary.candidates) > rank else 1)]
         matrix = damped(counts.within(common))
         del counts
-        shares = context_shares(matrix)
+        shares = context_shares(matrix.sum(axis=0))
         matrix = positive_pmi(matrix, shares)
         values, axes = truncated_svd(matrix[:_MOST_FITTED], rank)
         if len(values) < rank:

@@ -8,7 +8,7 @@ from kg.corpus.parsing.candidates import least_mentions
 from kg.corpus.parsing.contexts import Kind, kinds, syntactic
 from kg.corpus.parsing.text import spans
 from kg.corpus.parsing.vocabulary import Terms, Vocabulary
-from kg.scoring.thesaurus.algebra import (
+from kg.scoring.algebra import (
     Floats,
     entropy_weights,
     truncated_svd,

@@ -2,9 +2,9 @@ import numpy as np
 import polars as pl
 
 from kg.corpus.extraction import statements
+from kg.scoring.algebra import unit_rows
 from kg.scoring.placement.proposals import proposals
 from kg.scoring.placement.signals import Findings, Hierarchy, headed
-from kg.scoring.thesaurus.algebra import unit_rows
 from tests.corpus.building import corpus_of
 
 NOTHING_DECIDED = pl.DataFrame(schema=dict.fromkeys(("key", "relation", "uri"), pl.String))

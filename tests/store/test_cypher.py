@@ -174,9 +174,9 @@ def test_a_damaged_or_half_built_projection_is_replaced(store):
     ask(store, COUNT)
     store.close()
     next(store.projection_folder.glob("graph-*/database/TRIPLE*")).write_bytes(b"")
-    (store.projection_folder / "draft-killed").mkdir()
+    (store.projection_folder / ".killed").mkdir()
     assert ask(store, COUNT).item() == len(TRIPLES)
-    assert not list(store.projection_folder.glob("draft-*"))
+    assert not list(store.projection_folder.glob(".*"))
 
 
 def test_a_kill_during_a_refresh_loses_nothing(store, monkeypatch):

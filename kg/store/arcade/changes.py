@@ -1,7 +1,7 @@
 """Bringing a draft of the projection in line with the tables. A full build is the change from nothing.
 
-Beside its database, a projection keeps a ledger for each label: a hash of the properties of each node,
-and of all the edges between each pair of nodes. Only what differs from the ledger is written.
+Beside its database, a projection keeps an inventory for each label: a hash of the properties of each node,
+and of all the edges between each pair of nodes. Only what differs from the inventory is written.
 """
 
 import shutil
@@ -25,8 +25,8 @@ _REWRITE_COST = 20
 
 def update(draft: Path, graph: PropertyGraph, child: Child) -> None:
     """Make `draft`, a copy of an earlier projection or no folder yet, hold `graph`."""
-    new = {label: _ledger(label, frame) for label, frame in graph.items()}
-    blank = {label: ledger.clear().with_columns(_rid=pl.lit("")) for label, ledger in new.items()}
+    new = {label: _inventory(label, frame) for label, frame in graph.items()}
+    blank = {label: inventory.clear().with_columns(_rid=pl.lit("")) for label, inventory in new.items()}
     old = {label: pl.read_parquet(draft / f"{label}.parquet") for label in new} if draft.exists() else blank
     gone = {label: old[label].join(new[label], on=new[label].columns, how="anti") for label in new}
     if _REWRITE_COST * sum(map(len, gone.values())) > max(sum(map(len, new.values())), 1000):
@@ -56,11 +56,11 @@ def update(draft: Path, graph: PropertyGraph, child: Child) -> None:
             child.call("writer.add_edges", label, rows)
     child.call("writer.define", [f"CREATE INDEX IF NOT EXISTS ON Kg ({name}) NOTUNIQUE" for name in _INDEXED])
     child.call("writer.close")
-    for label, ledger in new.items():
-        ledger.write_parquet(draft / f"{label}.parquet", compression="lz4", statistics=False)
+    for label, inventory in new.items():
+        inventory.write_parquet(draft / f"{label}.parquet", compression="lz4", statistics=False)
 
 
-def _ledger(label: str, frame: pl.DataFrame) -> pl.DataFrame:
+def _inventory(label: str, frame: pl.DataFrame) -> pl.DataFrame:
     # The names seed the hash, so that one measure replacing another is a change.
     names = sorted(frame.columns)
     hashes = [
@@ -72,10 +72,10 @@ def _ledger(label: str, frame: pl.DataFrame) -> pl.DataFrame:
     return hashed.group_by(ENDS).agg(pl.col("_hash").sum())
 
 
-def _linked(label: str, edges: pl.DataFrame, ledgers: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
+def _linked(label: str, edges: pl.DataFrame, inventories: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
     """Replace the keys of the edges' ends with record ids."""
     for end, node in zip(ENDS, EDGES[label], strict=True):
-        rids = ledgers[node].select(pl.col(NODES[node]).alias(end), "_rid")
+        rids = inventories[node].select(pl.col(NODES[node]).alias(end), "_rid")
         edges = (
             edges.drop("_rid", strict=False)
             .join(rids, on=end, maintain_order="left")

@@ -8,30 +8,27 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from xxhash import xxh3_64
 
+from kg.cache import folder_name
 from kg.errors import StoreError
+from kg.files import drafted, remove
 from kg.graph import property_graph
 from kg.store.arcade.bundle import bundle_digest
 from kg.store.arcade.changes import update
 from kg.store.arcade.child import Child
+from kg.store.protocol import LocalStore
 
-if TYPE_CHECKING:
-    from kg.store.embedded import EmbeddedStore
-
-# Raise this when the same tables would give another projection.
-_LAYOUT = 2
 _SMALL_BYTES = 20_000_000  # of the table of triples
 
 
 class Projection:
     """Shared by all the processes that read a workspace. Whichever finds it stale brings it up to date."""
 
-    def __init__(self, store: "EmbeddedStore") -> None:
+    def __init__(self, store: LocalStore) -> None:
         self._store = store
-        self._prefix = f"graph-{_LAYOUT}-{bundle_digest()}-"
+        self._prefix = f"graph-{folder_name(bundle_digest())}-"
         self._spare = Path(tempfile.gettempdir()) / f"kg-{uuid.uuid4().hex}"
         self.close = weakref.finalize(self, shutil.rmtree, self._spare, ignore_errors=True)
 
@@ -46,9 +43,7 @@ class Projection:
     @property
     def is_small(self) -> bool:
         """Whether a scan of all triples takes only a few seconds."""
-        with suppress(OSError):
-            return all(p.stat().st_size < _SMALL_BYTES for p in self._store.folder.glob("tables/triples-*"))
-        return True
+        return self._store.table_bytes("triples") < _SMALL_BYTES
 
     def wanted(self) -> Path:
         """Where the projection of the latest revision is, or will be."""
@@ -79,23 +74,22 @@ class Projection:
 
     def _build(self, path: Path, child: Child) -> None:
         graph = property_graph(self._store.snapshot().read, self._store.judgments())
-        draft = path.with_name(f"draft-{uuid.uuid4().hex}")
         try:
-            for earlier in list(path.parent.glob(f"{self._prefix}*"))[:1]:
-                with suppress(OSError):
-                    shutil.copytree(earlier, draft)
-                if not is_whole(draft):
-                    shutil.rmtree(draft, ignore_errors=True)
-            update(draft, graph, child)
-            (draft / "digest").write_text(_digest(draft))
-            discard(path.parent)
-            draft.rename(path)
+            with drafted(path) as draft:
+                for earlier in list(path.parent.glob(f"{self._prefix}*"))[:1]:
+                    with suppress(OSError):
+                        shutil.copytree(earlier, draft)
+                    if not is_whole(draft):
+                        remove(draft)
+                update(draft, graph, child)
+                (draft / "digest").write_text(_digest(draft))
+                discard(path.parent)
         except BaseException:
             child.close()
             raise
         finally:
-            for leftover in path.parent.glob("draft-*"):
-                shutil.rmtree(leftover, ignore_errors=True)
+            for leftover in path.parent.glob(".*"):  # of killed builds
+                remove(leftover)
 
 
 def is_whole(path: Path) -> bool:
@@ -109,9 +103,9 @@ def is_whole(path: Path) -> bool:
 def discard(folder: Path) -> None:
     """Delete the finished projections. A process that has one open can go on reading it."""
     for path in list(folder.glob("graph-*")):
-        # Its name goes first, so that a reader who still finds it after opening it has opened all of it.
+        # Rename before deleting: a reader who opens it and still finds its name then knows that it was whole.
         with suppress(OSError):
-            shutil.rmtree(path.rename(path.with_name(f"draft-{uuid.uuid4().hex}")))
+            shutil.rmtree(path.rename(path.with_name(f".{uuid.uuid4().hex}")))
     sweep_servers(folder)
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from kg.errors import KgError
-from kg.files import user_cache
+from kg.files import drafted, user_cache
 from kg.graph import property_graph
 from kg.model import JUDGMENTS, empty, identified
 from kg.store.arcade.bundle import bundle
@@ -49,13 +49,11 @@ def _make(path: Path) -> None:
             _INSTALLATIONS_KEPT - 1 :
         ]:
             old.unlink()
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            draft = Path(scratch) / "cache"
+        with drafted(path) as draft, tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             with closing(Child([f"-XX:AOTCacheOutput={draft}", _QUICK_COMPILER])) as child, suppress(KgError):
                 _rehearse(child, Path(scratch) / "graph")
             # Where none can be made, an empty one saves trying again before every query.
             draft.touch()
-            draft.replace(path)
 
 
 def _rehearse(child: Child, folder: Path) -> None:

@@ -14,8 +14,8 @@ from threading import Event
 import polars as pl
 
 from kg.progress import Reporter
+from kg.store.neo4j.bookkeeping import Lease
 from kg.store.neo4j.changes import Step
-from kg.store.neo4j.ledger import Lease
 from kg.store.neo4j.server import Run, Server
 
 BATCH_ROWS = 5000

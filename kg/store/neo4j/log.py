@@ -9,9 +9,9 @@ from typing import Any
 import polars as pl
 
 from kg.model import JUDGMENTS
+from kg.store.neo4j.bookkeeping import LOCK
 from kg.store.neo4j.changes import updates
 from kg.store.neo4j.layout import RELATED, TRIPLES, as_shown, as_table, fetch, fetch_columns
-from kg.store.neo4j.ledger import LOCK
 from kg.store.neo4j.server import Run
 
 _TIME = "%Y-%m-%dT%H:%M:%S%.6fZ"

@@ -9,15 +9,15 @@ from typing import Any
 
 import polars as pl
 
+from kg.cache import Cache
 from kg.errors import BusyError, StoreError
 from kg.progress import Reporter
 from kg.store.neo4j import log
 from kg.store.neo4j.batches import BATCH_ROWS
-from kg.store.neo4j.copies import Copies
-from kg.store.neo4j.ledger import Ledger
+from kg.store.neo4j.bookkeeping import Bookkeeping, Manifest
 from kg.store.neo4j.readonly import run_query
 from kg.store.neo4j.server import Server
-from kg.store.neo4j.tables import Draft, Tables
+from kg.store.neo4j.tables import Draft, ServerTables
 
 
 class Neo4jStore:
@@ -26,12 +26,12 @@ class Neo4jStore:
     def __init__(self, server: Server, reporter: Reporter, workspace: Path | None) -> None:
         self._server = server
         self._workspace = workspace
-        self._ledger = Ledger(server)
+        self._books = Bookkeeping(server)
         self._reporter = reporter
-        self._latest: tuple[str, Tables] | None = None
+        self._latest: tuple[str, ServerTables] | None = None
         self._warned_of: dict[str, str] | None = None
 
-    def snapshot(self) -> Tables:
+    def snapshot(self) -> ServerTables:
         tables = self._current()
         if tables.manifest.pending and self._warned_of != tables.manifest.versions:
             self._warned_of = tables.manifest.versions
@@ -41,17 +41,17 @@ class Neo4jStore:
     @contextmanager
     def writing(self) -> Iterator[Draft]:
         recent = self._current()
-        with self._ledger.lease() as lease:
+        with self._books.lease() as lease:
             draft = Draft(self._server, lease, recent)
             yield draft
             draft.commit(self._reporter)
-        Copies(self._workspace, "").clear()
+        self._cache("", Manifest()).evict_others()
 
     def judgments(self) -> pl.DataFrame:
         return log.read(self._server.run)
 
     def append_judgments(self, entries: pl.DataFrame) -> None:
-        self._ledger.prepare()
+        self._books.prepare()
         with self._keeping_tables() if entries.height == 1 else nullcontext():
             for batch in entries.iter_slices(BATCH_ROWS):
                 self._server.transact(partial(log.append, entries=batch))
@@ -62,7 +62,7 @@ class Neo4jStore:
     def cypher(self, query: str, parameters: Mapping[str, Any], timeout: float) -> pl.DataFrame:
         """Wait for a write that is under way, since half of one would give a wrong answer."""
         deadline = time.monotonic() + timeout
-        while (manifest := self._ledger.manifest()).pending:
+        while (manifest := self._books.manifest()).pending:
             if not manifest.leased:
                 raise StoreError(self._unfinished())
             if time.monotonic() > deadline:
@@ -74,17 +74,21 @@ class Neo4jStore:
         self._latest = None
         self._server.close()
 
-    def _current(self) -> Tables:
+    def _current(self) -> ServerTables:
         revision, latest = self.revision(), self._latest
         if latest is None or latest[0] != revision:
-            tables = Tables(self._server)
-            tables.copies = Copies(self._workspace, self._state(revision, tables))
-            latest = self._latest = revision, tables
+            manifest = self._books.manifest()
+            latest = self._latest = (
+                revision,
+                ServerTables(self._server, manifest, self._cache(revision, manifest)),
+            )
         return latest[1]
 
-    def _state(self, revision: str, tables: Tables) -> str:
-        """A restored backup can reach the same revision again, and another user may see less."""
-        return f"{self._server.account} {revision} {tables.manifest.versions}"
+    def _cache(self, revision: str, manifest: Manifest) -> Cache:
+        """Nothing is kept outside a workspace that exists."""
+        folder = self._workspace / "cache" if self._workspace and self._workspace.is_dir() else None
+        # A restored backup can reach the same revision again, and another user may see less.
+        return Cache(folder).keyed("neo4j", f"{self._server.account} {revision} {manifest.versions}")
 
     @contextmanager
     def _keeping_tables(self) -> Iterator[None]:
@@ -97,8 +101,8 @@ class Neo4jStore:
         triples, tables = self._server.run(count), self._current()
         yield
         revision = self.revision()
-        if tables.copies and (triples, tables.manifest) == (self._server.run(count), self._ledger.manifest()):
-            tables.copies.move(self._state(revision, tables))
+        if tables.cache and (triples, tables.manifest) == (self._server.run(count), self._books.manifest()):
+            tables.cache = tables.cache.moved_to(self._cache(revision, tables.manifest))
             self._latest = revision, tables
 
     def _unfinished(self) -> str:

@@ -11,27 +11,25 @@ from functools import partial
 
 import polars as pl
 
+from kg.cache import Cache
 from kg.errors import BusyError, StoreError
 from kg.model import empty, measure_columns
 from kg.progress import Reporter
 from kg.store.neo4j import log
 from kg.store.neo4j.batches import write
+from kg.store.neo4j.bookkeeping import Bookkeeping, Lease, Manifest, to_parquet
 from kg.store.neo4j.changes import Step, changes
-from kg.store.neo4j.copies import Copies
 from kg.store.neo4j.layout import LAYOUTS, TRIPLES, as_shown, as_table, fetch
-from kg.store.neo4j.ledger import Lease, Ledger, Manifest, to_parquet
 from kg.store.neo4j.server import Run, Server
 from kg.store.protocol import Where
 
 
-class Tables:
+class ServerTables:
     """A `Snapshot`. Each table is fetched when it is first read."""
 
-    def __init__(self, server: Server) -> None:
-        self._server = server
-        self.copies: Copies | None = None
-        self._ledger = Ledger(server)
-        self.manifest = self._ledger.manifest()
+    def __init__(self, server: Server, manifest: Manifest, cache: Cache | None = None) -> None:
+        """`cache` keeps fetched nodes and edges for the next command. It is for this very `manifest`."""
+        self._server, self._books, self.manifest, self.cache = server, Bookkeeping(server), manifest, cache
         self.meta = deepcopy(self.manifest.meta)
         self._frames: dict[str, pl.DataFrame] = {}
         self._fetched: dict[str, pl.DataFrame] = {}
@@ -40,27 +38,24 @@ class Tables:
         self, table: str, columns: Sequence[str] | None = None, where: Where | None = None
     ) -> pl.DataFrame:
         if table not in self._frames:
-            self._frames[table] = self._copied(table)
+            self._frames[table] = self._cached(table)
         frame = self._frames[table]
         for column, values in (where or {}).items():
             frame = frame.filter(pl.col(column).is_in(list(values)))
         return frame if columns is None else frame.select(columns)
 
-    def _copied(self, table: str) -> pl.DataFrame:
-        """Reading nodes and edges is slow, so the next command gets them from the disk."""
-        if self.copies is None or table not in LAYOUTS:
-            return self._whole(table)
-        if (frame := self.copies.get(table)) is None:
-            frame = self._whole(table)
-            if self.copies:  # unless a commit overtook the read
-                self.copies.keep(table, frame)
+    def _cached(self, table: str) -> pl.DataFrame:
+        kept = self.cache.find(table) if self.cache else None
+        frame: pl.DataFrame = kept["rows"] if kept else self._whole(table)
+        if self.cache and not kept and table in LAYOUTS:  # a commit that overtook the read has unset it
+            self.cache.keep(table, {"rows": frame})
         return frame
 
     def _whole(self, table: str) -> pl.DataFrame:
         """Neo4j keeps no old versions, so a read that a commit overtakes moves on to that commit."""
         while True:
             frame = self._load(table)
-            latest = self._ledger.manifest()
+            latest = self._books.manifest()
             moved = {name for name, v in latest.versions.items() if v != self.manifest.versions.get(name)}
             if frame is not None and table not in moved:
                 return frame
@@ -74,13 +69,13 @@ class Tables:
                 raise BusyError(
                     f"The graph at {self._server.uri} changed while it was being read. Try again."
                 )
-            self.manifest, self.meta, self._fetched, self.copies = latest, deepcopy(latest.meta), {}, None
+            self.manifest, self.meta, self._fetched, self.cache = latest, deepcopy(latest.meta), {}, None
 
     def _load(self, table: str) -> pl.DataFrame | None:
         if table in LAYOUTS and table not in self.manifest.pending:
             return as_table(LAYOUTS[table], self._held(table), self.manifest.measures)
         version = self.manifest.versions.get(table)
-        frame = empty(table) if version is None else self._ledger.load(table, version)
+        frame = empty(table) if version is None else self._books.load(table, version)
         if frame is None or table != TRIPLES.table:
             return frame
         theirs = self._held(table).filter(~pl.col("ours")).join(frame, "id", "anti")
@@ -92,12 +87,12 @@ class Tables:
         return held
 
 
-class Draft(Tables):
+class Draft(ServerTables):
     """A `Transaction`, for the holder of the lease."""
 
-    def __init__(self, server: Server, lease: Lease, recent: Tables) -> None:
+    def __init__(self, server: Server, lease: Lease, recent: ServerTables) -> None:
         """`recent` was up to date just before the lease was taken, so what it has fetched may still serve."""
-        super().__init__(server)
+        super().__init__(server, Bookkeeping(server).manifest())
         self._lease = lease
         self._changed: set[str] = set()
         now, then = self.manifest, recent.manifest

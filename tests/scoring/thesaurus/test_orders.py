@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
 
-from kg.scoring.thesaurus.algebra import entropy_weights, truncated_svd, weighted_jaccard
+from kg.scoring.algebra import entropy_weights, truncated_svd, weighted_jaccard
 from tests.treebank import GARDEN, Notes, clause, load_parsed
 
 matrices = arrays(np.float32, st.tuples(st.integers(1, 7), st.integers(1, 7)), elements=st.integers(0, 4))

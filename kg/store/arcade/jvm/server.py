@@ -14,7 +14,7 @@ from kg.store.arcade.jvm.runtime import arcade, java
 _READERS = {"access": [], "types": {"*": {"access": ["readRecord"]}}, "resultSetLimit": -1, "readTimeout": -1}
 
 
-class Server:
+class BoltService:
     _server: Any
 
     def start(self, root: str, database: str, host: str, port: int, user: str, password: str) -> int:

@@ -1,6 +1,6 @@
 """Rebuild the background vectors of `confidence` for a language other than English.
 
-python -m benchmarks.confidence_translation [--work FOLDER] [--corpus portuguese] [--lang pt]
+python -m benchmarks.plausibility_translation [--work FOLDER] [--corpus portuguese] [--lang pt]
 
 It needs `pip install sentence-transformers`. A multilingual encoder links the commonest words of one of
 KG_DATA's corpora to English words, whose vectors they then take. No labelled pair is read.
@@ -15,8 +15,8 @@ from sentence_transformers import SentenceTransformer
 from benchmarks.gold import arguments, indexed
 from kg.corpus import lexicon
 from kg.corpus.index import Corpus
-from kg.scoring.confidence import background
-from kg.scoring.confidence.spaces import unit
+from kg.scoring.algebra import unit_rows
+from kg.scoring.plausibility import background
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORDS = 20_000
@@ -47,7 +47,7 @@ def translated(words: pl.DataFrame, english: pl.DataFrame, spaces: list[np.ndarr
     """In each space, halfway between a word's likeliest translations and a linear map of its encoding."""
     encoder = SentenceTransformer(ENCODER, device="cpu")
     encodings = (encoder.encode(side["form"].to_list(), batch_size=256) for side in (words, english))
-    ours, theirs = (unit(vectors - vectors.mean(axis=0)) for vectors in encodings)
+    ours, theirs = (unit_rows(vectors - vectors.mean(axis=0)) for vectors in encodings)
     likeness = ours @ theirs.T
     likeness -= np.partition(likeness, -10, axis=0)[-10:].mean(axis=0) / 2  # some words are near everything
     nearest = np.argpartition(likeness, -TRANSLATIONS, axis=1)[:, -TRANSLATIONS:]
@@ -56,8 +56,8 @@ def translated(words: pl.DataFrame, english: pl.DataFrame, spaces: list[np.ndarr
     )
     gram = theirs.T @ theirs + np.eye(theirs.shape[1])
     return [
-        unit(np.einsum("ik,ikd->id", weights, space[nearest]))
-        + unit(ours @ np.linalg.solve(gram, theirs.T @ space))
+        unit_rows(np.einsum("ik,ikd->id", weights, space[nearest]))
+        + unit_rows(ours @ np.linalg.solve(gram, theirs.T @ space))
         for space in spaces
     ]
 
@@ -72,7 +72,7 @@ def main() -> None:
         english = common_words(workspace._corpus()).join(rows, on="key", maintain_order="left").head(WORDS)
     with indexed(options.corpus, options.work, options.lang) as workspace:
         words = common_words(workspace._corpus()).head(WORDS)
-    spaces = [unit(space[english["row"]].astype(np.float32)) for space in (known.topic, known.syntax)]
+    spaces = [unit_rows(space[english["row"]].astype(np.float32)) for space in (known.topic, known.syntax)]
     made = background.Background.rounded(words["key"].to_numpy(), translated(words, english, spaces))
     np.savez_compressed(background.path_of(options.lang), **asdict(made))
 

@@ -12,11 +12,11 @@ from kg.corpus import term_statistics as columns
 from kg.corpus.counting import NumberedPairs
 from kg.corpus.index import UNITS, Corpus
 from kg.corpus.term_statistics import gather_statistics
-from kg.scoring.confidence.background import known_spaces
-from kg.scoring.confidence.cache import spaces_of
-from kg.scoring.confidence.cues import CLEAR, CUES, STRENGTHS, cues_for
-from kg.scoring.confidence.profiles import Features, Numbers, Profiles
-from kg.scoring.confidence.spelling import Spelling
+from kg.scoring.plausibility.background import known_spaces
+from kg.scoring.plausibility.cues import CLEAR, CUES, STRENGTHS, cues_for
+from kg.scoring.plausibility.profiles import Features, Numbers, Profiles
+from kg.scoring.plausibility.spaces import spaces_of
+from kg.scoring.plausibility.spelling import Spelling
 
 _SNIPPETS = 1000  # of a one-word term
 _CHUNK = 4096  # pairs whose terms' profiles are held at once

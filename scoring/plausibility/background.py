@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.corpus.kernel import Hashes, frozen
-from kg.scoring.confidence.spaces import Spaces, Vectors, unit
+from kg.scoring.algebra import Vectors, unit_rows
 from kg.scoring.formulas import Floats
+from kg.scoring.plausibility.spaces import Spaces
 
 _WORDS = 30_000
 _DIMENSIONS = {"topic": 96, "syntax": 48}
@@ -33,12 +34,14 @@ class Background:
         """The commonest content words of a large corpus, on the leading axes of its spaces."""
         vocabulary = spaces.vocabulary
         numbers = np.flatnonzero(vocabulary.content)[:_WORDS]
-        vectors = (getattr(spaces, name).words[numbers, -size:] for name, size in _DIMENSIONS.items())
+        vectors = (getattr(spaces, name).words[numbers, :size] for name, size in _DIMENSIONS.items())
         return cls.rounded(vocabulary.keys[np.argsort(vocabulary.numbers)][numbers - 1], vectors)
 
     @classmethod
     def rounded(cls, keys: Hashes, spaces: Iterable[Vectors]) -> "Background":
-        return cls(keys, *(np.rint(unit(v) * _STEPS * v.shape[1] ** 0.5).astype(np.int8) for v in spaces))
+        return cls(
+            keys, *(np.rint(unit_rows(v) * _STEPS * v.shape[1] ** 0.5).astype(np.int8) for v in spaces)
+        )
 
 
 @dataclass(frozen=True)
@@ -60,10 +63,10 @@ class Known:
         return words
 
     def placed(self, topic: Vectors, syntax: Vectors) -> Vectors:
-        return unit((np.hstack([topic, syntax]) @ self.bridge).astype(np.float32))
+        return unit_rows((np.hstack([topic, syntax]) @ self.bridge).astype(np.float32))
 
     def within_domain(self, vectors: Vectors) -> Vectors:
-        return unit((vectors - self.domain) * vectors.any(axis=1, keepdims=True))
+        return unit_rows((vectors - self.domain) * vectors.any(axis=1, keepdims=True))
 
 
 @lru_cache(maxsize=1)
@@ -75,7 +78,7 @@ def known_spaces(spaces: Spaces, language: str) -> dict[str, Known]:
     gram = own.T @ own + _RIDGE * np.eye(own.shape[1])
     for name, size in _DIMENSIONS.items():
         words = np.zeros((len(spaces.vocabulary), size), np.float32)
-        words[numbers] = unit(getattr(background, name).astype(np.float32))
+        words[numbers] = unit_rows(getattr(background, name).astype(np.float32))
         words[0] = 0
         known[f"known {name}"] = Known(
             words, np.asarray(np.linalg.solve(gram, own.T @ words[shared]), np.float64), spaces.mean(words)

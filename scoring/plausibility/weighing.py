@@ -8,12 +8,12 @@ import polars as pl
 from kg.corpus import term_statistics
 from kg.corpus.counting import CorpusCounts, NumberedPairs
 from kg.corpus.index import Corpus
-from kg.scoring.confidence.background import shipped
-from kg.scoring.confidence.cues import CLEAR, STRENGTHS, has_cues
-from kg.scoring.confidence.features import Evidence
-from kg.scoring.confidence.model import PRIORS, READINGS, posteriors, shipped_model
-from kg.scoring.confidence.profiles import Numbers
 from kg.scoring.formulas import Floats
+from kg.scoring.plausibility.background import shipped
+from kg.scoring.plausibility.cues import CLEAR, STRENGTHS, has_cues
+from kg.scoring.plausibility.features import Evidence
+from kg.scoring.plausibility.model import PRIORS, READINGS, posteriors, shipped_model
+from kg.scoring.plausibility.profiles import Numbers
 
 ENOUGH_WORDS = 100_000
 """Below this, a corpus's contexts say too little to decide a verdict."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from kg.scoring.confidence.model import MIRROR, READINGS, Model
+from kg.scoring.plausibility.model import MIRROR, READINGS, Model
 
 UNITS, EPOCHS, BATCH = 256, 7, 256
 RATE, DECAY, DROPOUT = 0.002, 0.2, 0.25

@@ -63,7 +63,7 @@ def _version(table: str, content: bytes) -> str:
     return f"{table}-{xxh3_64_hexdigest(content)}"
 
 
-class Ledger:
+class Bookkeeping:
     def __init__(self, server: Server) -> None:
         self._server = server
 

@@ -1,6 +1,6 @@
 """The network that reads a pair's features, and the odds that turn its readings into a confidence.
 
-`python -m benchmarks.confidence_training` rebuilds its weights.
+`python -m benchmarks.plausibility_training` rebuilds its weights.
 """
 
 from dataclasses import dataclass, fields

@@ -1,6 +1,6 @@
 """Rebuild the background vectors and the network of `confidence`.
 
-python -m benchmarks.confidence_training [--work FOLDER] [--folds N]
+python -m benchmarks.plausibility_training [--work FOLDER] [--folds N]
 
 The true pairs are those of gold/wordnet-train.tsv and of two ontologies. They are seen in all of Wikipedia,
 and in smaller corpora cut from it, most of them on one topic. The other gold files are read only to keep
@@ -15,17 +15,17 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from benchmarks.confidence_network import fit
 from benchmarks.gold import arguments, gold, indexed
 from benchmarks.harness import data_folder, print_table
+from benchmarks.plausibility_network import fit
 from kg import Workspace
 from kg.corpus.counting import CorpusCounts
 from kg.corpus.index import Corpus
 from kg.corpus.indexer import Indexer
-from kg.scoring.confidence import background, model
-from kg.scoring.confidence.cache import spaces_of
-from kg.scoring.confidence.features import Evidence
 from kg.scoring.evaluation.metrics import best_f1
+from kg.scoring.plausibility import background, model
+from kg.scoring.plausibility.features import Evidence
+from kg.scoring.plausibility.spaces import spaces_of
 
 Examples = tuple[pl.DataFrame, np.ndarray, list[str]]
 

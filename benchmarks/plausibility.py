@@ -1,6 +1,6 @@
 """The accuracy of `confidence` on the gold sets that it was not trained on, beside `webp`.
 
-python -m benchmarks.confidence [--work FOLDER]
+python -m benchmarks.plausibility [--work FOLDER]
 """
 
 import numpy as np

@@ -12,10 +12,11 @@ from scipy.sparse import csr_array
 
 from kg.corpus.kernel import Ints, kernel
 from kg.corpus.term_statistics import TermStatistics
-from kg.scoring.confidence.background import Known
-from kg.scoring.confidence.cues import CUES, STRENGTHS
-from kg.scoring.confidence.spaces import Spaces, Vectors, contexts, normalised, parts, product, unit
-from kg.scoring.confidence.spelling import Spelling
+from kg.scoring.algebra import Vectors, normalised, parts, product, unit_rows
+from kg.scoring.plausibility.background import Known
+from kg.scoring.plausibility.cues import CUES, STRENGTHS
+from kg.scoring.plausibility.spaces import Spaces, contexts
+from kg.scoring.plausibility.spelling import Spelling
 
 Features = dict[str, NDArray[np.floating]]
 Numbers = NDArray[np.integer]
@@ -87,7 +88,9 @@ class Profiles:
             self._words[name], placed[name] = space.words, space.placed(self._contexts[name])
             self.own[f"{name} typical"] = np.einsum("ij,j", placed[name], spaces.domains[name])
         for name, background in known.items():
-            vectors = unit(background.placed(placed["topic"], placed["syntax"]) + background.words[heads])
+            vectors = unit_rows(
+                background.placed(placed["topic"], placed["syntax"]) + background.words[heads]
+            )
             self._words[name], placed[name] = background.distinctive, background.within_domain(vectors)
             self.own |= {f"{name} axis {axis}": vectors[:, -axis] for axis in range(1, _AXES + 1)}
             self.own[f"{name} typical"] = np.einsum("ij,j", vectors, background.domain)
@@ -98,7 +101,7 @@ class Profiles:
             centres = {"head": words[heads]}
             for centre in _CENTRES[name]:
                 total = product(rows[centre], words)
-                centres[centre] = unit(total)
+                centres[centre] = unit_rows(total)
                 if name not in known:
                     # A general term has narrower terms of many kinds, whose vectors cancel out.
                     self.own[f"{name} focus {centre}"] = np.linalg.norm(total, axis=1) / (

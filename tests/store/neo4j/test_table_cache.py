@@ -61,7 +61,7 @@ def test_a_triple_added_during_a_judgment_shows(remote, fetches, tool, monkeypat
 
 def test_a_damaged_copy_is_fetched_again(remote, fetches):
     whole = listed(remote)
-    next(remote.path.glob("cache/neo4j/*/triples-*")).write_bytes(b"PAR1")
+    next(remote.path.glob("cache/neo4j/*/triples")).write_bytes(b"PAR1")
     assert listed(remote).equals(whole)
     assert fetches == ["triples"]
 

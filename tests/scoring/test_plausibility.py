@@ -5,20 +5,20 @@ import numpy as np
 import polars as pl
 import pytest
 
-from benchmarks.confidence import portuguese
+from benchmarks.plausibility import portuguese
 from kg import Workspace
 from kg.corpus.counting import CorpusCounts
 from kg.corpus.language import load_language
 from kg.errors import InputError
 from kg.scoring import scorer
-from kg.scoring.confidence import features, spaces
-from kg.scoring.confidence.background import known_spaces
-from kg.scoring.confidence.cues import CUES, cues_for
-from kg.scoring.confidence.model import shipped_model
-from kg.scoring.confidence.spelling import Spelling
-from kg.scoring.confidence.weighing import weigh
 from kg.scoring.evaluation.metrics import at_theta
 from kg.scoring.measures import MEASURES, default_measure
+from kg.scoring.plausibility import features, spaces
+from kg.scoring.plausibility.background import known_spaces
+from kg.scoring.plausibility.cues import CUES, cues_for
+from kg.scoring.plausibility.model import shipped_model
+from kg.scoring.plausibility.spelling import Spelling
+from kg.scoring.plausibility.weighing import weigh
 from tests.corpus.building import corpus_of
 
 TEXT = """We grow herbs such as basil and dill. Basil, dill and other herbs need sun.
@@ -44,7 +44,7 @@ def load(workspace, name, text, **options):
 
 
 def cached(workspace):
-    return list((workspace.path / "cache" / "confidence").glob("*"))
+    return list(workspace.path.glob("cache/text/*/spaces/*/*"))
 
 
 @pytest.fixture
@@ -167,6 +167,7 @@ def test_statistics_are_built_once_and_again_when_damaged(garden, monkeypatch):
     content = path.read_bytes()
     path.unlink()
     path.write_bytes(content[:-100] + b"\xff" * 20 + content[-80:])
+    garden.close()
     assert first == second == garden.assess(frame("mint|is_a|herb"))["confidence"][0]
     assert len(builds) == 2
 

@@ -1,6 +1,6 @@
 """`kg validate` by `confidence` on 100,000 triples and all of Wikipedia, against training word2vec on it.
 
-python -m benchmarks.confidence_speed [--work FOLDER] [--share 1]
+python -m benchmarks.plausibility_speed [--work FOLDER] [--share 1]
 
 word2vec is gensim's with its defaults, on all cores, from a file that is already tokenised. It is timed on a
 share of the paragraphs and scaled up, which flatters it, since a smaller vocabulary trains faster.
