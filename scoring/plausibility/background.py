@@ -31,10 +31,10 @@ class Background:
 
     @classmethod
     def of(cls, spaces: Spaces) -> "Background":
-        """The commonest content words of a large corpus, on the leading axes of its spaces."""
+        """The commonest content words of a large corpus, on its spaces' leading axes, the first one last."""
         vocabulary = spaces.vocabulary
         numbers = np.flatnonzero(vocabulary.content)[:_WORDS]
-        vectors = (getattr(spaces, name).words[numbers, :size] for name, size in _DIMENSIONS.items())
+        vectors = (getattr(spaces, name).words[numbers, size - 1 :: -1] for name, size in _DIMENSIONS.items())
         return cls.rounded(vocabulary.keys[np.argsort(vocabulary.numbers)][numbers - 1], vectors)
 
     @classmethod

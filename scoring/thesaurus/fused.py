@@ -99,7 +99,7 @@ def _vectors(vocabulary: Vocabulary, seeds: Terms, name: str) -> tuple[Floats, F
     finder, rank = _SPACES[name]
 
     def damped(counts: sparse.csr_array) -> sparse.csr_array:
-        return with_values(counts, np.log1p(counts.data))
+        return with_values(counts, np.log1p(counts.data)).copy()  # PMI changes it in place
 
     def build() -> Parts:
         counts = vocabulary.candidates.contexts(finder, _MOST_MENTIONS)

@@ -140,7 +140,7 @@ def test_a_value_depends_on_neither_the_batch_nor_the_segments(tmp_path, monkeyp
 )
 def test_a_modifier_narrows_its_head(tmp_path, lang, x, y, narrows):
     corpus = corpus_of(tmp_path, x, lang=lang)
-    spelling = Spelling(pl.Series([x, y]), corpus.language, spaces.count_vocabulary(corpus))
+    spelling = Spelling(pl.Series([x, y]), corpus.language, spaces.count_common_words(corpus))
     assert spelling.compare(np.array([0]), np.array([1]))["narrows"][0] == narrows
 
 
