@@ -18,14 +18,19 @@ from kg.corpus.tokeniser import tokenise
 
 CONTEXT = 600  # bytes kept on each side of a match, where a sentence is longer than that
 
-_PLACE = {"source": pl.String(), "title": pl.String()}
-_LINES = {"left": pl.String(), "match": pl.String(), "right": pl.String(), **_PLACE}
-_PARTS = ("before", "first", "between", "second", "after")
-EXAMPLES = {"pattern": pl.Int64(), "reversed": pl.Boolean(), **dict.fromkeys(_PARTS, pl.String()), **_PLACE}
+WHEREABOUTS = dict.fromkeys(("source", "title", "place"), pl.String())
+_LINES = {"left": pl.String(), "match": pl.String(), "right": pl.String(), **WHEREABOUTS}
+PARTS = ("before", "first", "between", "second", "after")
+EXAMPLES = {
+    "pattern": pl.Int64(),
+    "reversed": pl.Boolean(),
+    **dict.fromkeys(PARTS, pl.String()),
+    **WHEREABOUTS,
+}
 
 
 def concordance(corpus: Corpus, name: str, limit: int | None = None) -> pl.DataFrame:
-    """Each occurrence of a term, in the corpus's order: `left`, `match`, `right`, `source` and `title`."""
+    """Each occurrence of a term, in the corpus's order: `left`, `match`, `right`, and its `WHEREABOUTS`."""
     terms, lines = term_phrases([name], corpus.language), pl.DataFrame(schema=_LINES)
     for part in corpus.map(_lines, terms, limit, description="Searching"):
         lines = pl.concat([lines, part])
@@ -66,9 +71,10 @@ def cut(segment: Segment, sentences: Ints, spans: Ints) -> list[list[str]]:
     return [[data[a:b].decode(errors="ignore") for a, b in pairwise(row)] for row in cuts.tolist()]
 
 
-def _placed(segment: Segment, sentences: Ints, spans: Ints, parts: Sequence[str]) -> pl.DataFrame:
+def quoted(segment: Segment, sentences: Ints, spans: Ints, parts: Sequence[str]) -> pl.DataFrame:
+    """The sentences, `cut` into columns named `parts`, with their whereabouts."""
     texts = pl.DataFrame(cut(segment, sentences, spans), dict.fromkeys(parts, pl.String), orient="row")
-    return texts.hstack(segment.documents.select(list(_PLACE))[segment.units("document")[sentences]])
+    return texts.hstack(segment.whereabouts(sentences))
 
 
 def _lines(segment: Segment, terms: Phrases, limit: int | None) -> pl.DataFrame:
@@ -76,12 +82,12 @@ def _lines(segment: Segment, terms: Phrases, limit: int | None) -> pl.DataFrame:
     if found.is_empty():
         return pl.DataFrame(schema=_LINES)
     spans = found["position"].to_numpy()[:, None] + np.array([0, terms.lengths[0]])
-    return _placed(segment, found["sentence"].to_numpy(), spans, ("left", "match", "right"))
+    return quoted(segment, found["sentence"].to_numpy(), spans, ("left", "match", "right"))
 
 
 def _first(found: pl.DataFrame, each: int) -> pl.DataFrame:
     """Keep different sentences, since corpora repeat themselves."""
-    distinct = found.unique(["pattern", "reversed", *_PARTS], keep="first", maintain_order=True)
+    distinct = found.unique(["pattern", "reversed", *PARTS], keep="first", maintain_order=True)
     return distinct.filter(pl.int_range(pl.len()).over("pattern", "reversed") < each)
 
 
@@ -106,4 +112,4 @@ def _examples(
     )
     x, y = x[keys["index"].to_numpy()], y[keys["index"].to_numpy()]
     spans = np.sort(np.column_stack([side[:, [counting.BEGIN, counting.END]] for side in (x, y)]), axis=1)
-    return keys.drop("index").hstack(_placed(segment, x[:, counting.IN_SENTENCE], spans, _PARTS))
+    return keys.drop("index").hstack(quoted(segment, x[:, counting.IN_SENTENCE], spans, PARTS))

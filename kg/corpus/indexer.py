@@ -12,6 +12,14 @@ from kg.errors import StoreError
 if TYPE_CHECKING:
     from kg.corpus.segment import Entry
 
+DOCUMENTS = {
+    "id": pl.String(),  # of a record or a chunk
+    "title": pl.String(),
+    "text": pl.String(),  # each line is a paragraph
+    "annotation": pl.String(),  # CoNLL-U
+    # Pages or headings in order, each with the character of `text` at which it starts.
+    "places": pl.List(pl.Struct({"start": pl.Int64(), "label": pl.String()})),
+}
 SEGMENT_BYTES = 32 << 20
 _MAX_SMALL_SEGMENTS = 8
 
@@ -31,16 +39,9 @@ class Indexer:
         self._dropped: dict[int, set[str]] = {}  # by place in the catalogue
 
     def add(self, source: str, documents: pl.DataFrame) -> None:
-        """Index rows of `title`, `text` and perhaps `annotation`. Each line of a text is a paragraph."""
+        """Index rows with `text`, and any of the other columns of `DOCUMENTS`."""
         self._added.add(source)
-        self._queue(
-            documents.select(
-                source=pl.repeat(source, pl.len(), dtype=pl.String),
-                title=pl.col("title").cast(pl.String),
-                text=pl.col("text").fill_null(""),
-                annotation=pl.col("annotation") if "annotation" in documents else pl.lit(None, pl.String),
-            )
-        )
+        self._queue(documents.with_columns(source=pl.repeat(source, pl.len(), dtype=pl.String)))
 
     def drop(self, source: str) -> None:
         """Remove all that `source` has brought so far."""
@@ -94,10 +95,14 @@ class Indexer:
     def _documents(self, entry: "Entry") -> pl.DataFrame:
         from kg.corpus.segment import Segment
 
-        documents = Segment(self._corpus.folder, entry, self._corpus.language).whole_documents()
-        return documents.select("source", "title", "text", "annotation")
+        return Segment(self._corpus.folder, entry, self._corpus.language).whole_documents()
 
     def _queue(self, documents: pl.DataFrame) -> None:
+        columns = (
+            (pl.col(name) if name in documents else pl.lit(None)).cast(dtype).alias(name)
+            for name, dtype in DOCUMENTS.items()
+        )
+        documents = documents.select("source", *columns).with_columns(pl.col("text").fill_null(""))
         while documents.height:
             sizes = (documents["text"].str.len_bytes().cast(pl.Int64) + 1).cum_sum()
             fitting = min(sizes.search_sorted(self._segment_bytes - self._waiting_bytes) + 1, len(sizes))

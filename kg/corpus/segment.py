@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64, xxh3_64_hexdigest, xxh3_64_intdigest
 
 from kg.corpus import lexicon
-from kg.corpus.kernel import Hashes, Ints, Traits, frozen, kernel
+from kg.corpus.kernel import Bytes, Hashes, Ints, Traits, frozen, kernel
 from kg.corpus.language import Language
 from kg.corpus.tokeniser import tokenise
 from kg.errors import StoreError
@@ -76,8 +76,16 @@ class Segment:
 
     @cached_property
     def documents(self) -> pl.DataFrame:
-        """Each document's `source`, `title` and `annotation`."""
+        """Each document's `source`, and the columns of `kg.corpus.indexer.DOCUMENTS` but for `text`."""
         return pl.read_parquet(self._array("documents").tobytes())
+
+    def whereabouts(self, sentences: Ints) -> pl.DataFrame:
+        """Each sentence's `source`, `title` and `place`: its page or its heading, where it has one."""
+        found = self.documents.select("source", "title")[self.units("document")[sentences]]
+        if "place_of" not in self._header["arrays"]:
+            return found.with_columns(place=pl.lit(None, pl.String))
+        labels = pl.concat([pl.Series([None], dtype=pl.String), _places(self.documents)["label"]])
+        return found.with_columns(place=labels.gather(self._array("place_of")[sentences]))
 
     def units(self, unit: str) -> Ints:
         """For each sentence, the number of its `sentence`, `paragraph` or `document`."""
@@ -132,7 +140,7 @@ class Segment:
 
 
 def build_segment(documents: pl.DataFrame, folder: Path, language: Language) -> Entry:
-    """Index documents (`source`, `title`, `text`, `annotation`) into a new file in `folder`."""
+    """Index documents (`source` and the columns of `DOCUMENTS`) into a new file in `folder`."""
     text = lexicon.join_lines(documents["text"])
     document_bytes = np.concatenate([[0], (documents["text"].str.len_bytes() + 1).cum_sum()]).astype(np.int32)
     found = tokenise(text, language.words["abbreviations"])
@@ -160,6 +168,8 @@ def build_segment(documents: pl.DataFrame, folder: Path, language: Language) -> 
         "block_starts": np.cumsum([0, *map(len, blocks)]),
         "documents": np.frombuffer(table.getvalue(), np.uint8),
     }
+    if documents["places"].list.len().sum():
+        arrays["place_of"] = _place_of(_places(documents), found.data, document_bytes, first_bytes)
     name = _write(folder, arrays, language)
     per_document = np.bincount(document_of, words, documents.height).astype(np.int64)
     per_source = documents.select("source", words=per_document).group_by("source", maintain_order=True).sum()
@@ -175,6 +185,24 @@ def build_segment(documents: pl.DataFrame, folder: Path, language: Language) -> 
         "documents": len(np.unique(document_of)),
         "words": dict(per_source.iter_rows()),
     }
+
+
+def _places(documents: pl.DataFrame) -> pl.DataFrame:
+    """A row for each place, in order: `document`, `start` and `label`."""
+    listed = documents.select("places").with_row_index("document").filter(pl.col("places").list.len() > 0)
+    return listed.explode("places").unnest("places")
+
+
+def _place_of(places: pl.DataFrame, data: Bytes, document_bytes: Ints, first_bytes: Ints) -> Ints:
+    """For each sentence, the number from 1 of its document's last place to start by then; 0 for none."""
+    # Places start at characters, so take off the bytes that continue one.
+    trailing = np.flatnonzero(data >> 6 == 2)
+    documents, sentences = (at - np.searchsorted(trailing, at) for at in (document_bytes, first_bytes))
+    owner = places["document"].to_numpy()
+    ends = documents[owner + 1]
+    starts = np.minimum(documents[owner] + places["start"].to_numpy(), ends - 1)
+    last = np.searchsorted(starts, sentences, side="right")
+    return np.where(sentences < np.append(0, ends)[last], last, 0).astype(np.int32)
 
 
 def _with_opening_quotes(data: NDArray[np.uint8], first_bytes: Ints) -> Ints:

@@ -3,14 +3,13 @@
 import numpy as np
 import polars as pl
 
-from kg.corpus.concordance import cut
+from kg.corpus.concordance import PARTS, WHEREABOUTS, quoted
 from kg.corpus.index import Corpus
 from kg.corpus.phrases import Phrases
 from kg.corpus.segment import Segment
 from kg.corpus.terms import term_phrases
 
-PARTS = ("before", "first", "between", "second", "after")
-_SCHEMA = {**dict.fromkeys((*PARTS, "source", "title"), pl.String()), "subject_first": pl.Boolean()}
+_SCHEMA = {**dict.fromkeys(PARTS, pl.String()), **WHEREABOUTS, "subject_first": pl.Boolean()}
 _FARTHEST = 25  # words between the terms
 
 
@@ -44,10 +43,6 @@ def _in_segment(segment: Segment, subject: Phrases, object: Phrases, limit: int)
     )
     if pairs.is_empty():
         return pl.DataFrame(schema=_SCHEMA)
-    sentences = pairs["sentence"].to_numpy()
-    texts = cut(segment, sentences, np.sort(pairs.drop("sentence").to_numpy(), axis=1))
-    return (
-        pl.DataFrame(texts, PARTS, orient="row")
-        .hstack(segment.documents.select("source", "title")[segment.units("document")[sentences]])
-        .with_columns(subject_first=pairs["begin"] < pairs["begin_y"])
-    )
+    spans = np.sort(pairs.drop("sentence").to_numpy(), axis=1)
+    found = quoted(segment, pairs["sentence"].to_numpy(), spans, PARTS)
+    return found.with_columns(subject_first=pairs["begin"] < pairs["begin_y"])

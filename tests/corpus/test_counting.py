@@ -107,7 +107,7 @@ def test_postings_find_what_a_scan_would(tmp_path):
 
 def test_examples_mark_both_terms(tmp_path):
     corpus = corpus_of(tmp_path, "First. “Fresh herbs, such as basil and Dill,” she said. Last.")
-    found = examples(corpus, "dill", "herb", PATTERNS, each=3).drop("source", "title")
+    found = examples(corpus, "dill", "herb", PATTERNS, each=3).drop("source", "title", "place")
     assert found.rows() == [(0, False, "“Fresh ", "herbs", ", such as basil and ", "Dill", ",” she said.")]
 
 

@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 
 from kg.corpus.concordance import concordance
@@ -41,6 +42,20 @@ def test_many_small_loads_do_not_pile_up_segments(tmp_path):
         corpus = changed(corpus, {str(number): [f"Dill {number}."]})
     assert len(corpus.segments) <= 8
     assert concordance(corpus, "dill").height == 20
+
+
+def test_a_line_knows_its_page_or_heading_even_after_its_segment_is_rewritten(tmp_path):
+    text = "Dill à é ç ü ô. Dill two. Dill three."
+    pages = [{"start": text.index(f"Dill {n}"), "label": f"page {n}"} for n in ("two", "three")]
+    indexer = Indexer(corpus_of(tmp_path))
+    indexer.add("gone", documents("Mint."))
+    indexer.add("paper", pl.DataFrame({"text": [text, "Dill four.", text], "places": [pages, [], pages[1:]]}))
+    indexer.finish()
+    corpus = corpus_of(tmp_path)
+    corpus.catalogue = indexer.catalogue
+    for version in (corpus, changed(corpus, dropped=["gone"])):
+        places = concordance(version, "dill")["place"].to_list()
+        assert places == [None, "page two", "page three", None, None, None, "page three"]
 
 
 def test_text_without_words_is_harmless(tmp_path):
