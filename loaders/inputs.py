@@ -1,7 +1,6 @@
 """The files that users name: finding them, unpacking them within limits, and turning them into text."""
 
 import bz2
-import codecs
 import gzip
 import lzma
 import os
@@ -19,6 +18,7 @@ from zipfile import BadZipFile, ZipFile
 from xxhash import xxh3_128
 
 from kg.errors import InputError
+from kg.loaders.text_encoding import WIDE_MARKS, EncodingError, decoded, encoding_of
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -35,25 +35,10 @@ MAX_INFLATION, FREE_INFLATION = 300, 64 * MB
 
 _PACKED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
 _CONTROLS = bytes([*range(9), *range(14, 26)])
-_NOT_ASCII = bytes(range(128, 256))
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class EmptyError(InputError):
     """A file that is sound, but holds nothing."""
-
-
-def decoded(content: bytes, guesses: set[str] | None = None) -> str:
-    """Text with `\\n` line ends, in the encoding of its byte-order mark, else UTF-8, else Windows-1252.
-
-    Only Unicode shows itself for certain, so any other encoding is added to `guesses`.
-    """
-    from bs4.dammit import UnicodeDammit
-
-    result = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    if guesses is not None and not (encoding := result.original_encoding or "utf").startswith("utf"):
-        guesses.add(encoding)
-    return (result.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def storable(path: str | Path) -> str:
@@ -71,6 +56,8 @@ class Input:
         self.suffix = plain.suffix.lower()
         self.title = storable(plain.stem)
         self.guessed_encodings: set[str] = set()
+        self.lines_before = 0
+        """The lines before the block that is being read."""
         self.on_progress: Callable[[float], None] = lambda size: None
 
     @property
@@ -90,7 +77,11 @@ class Input:
         return kind(f"{self.path}{place}: {problem}")
 
     def decode(self, content: bytes) -> str:
-        return decoded(content, self.guessed_encodings).replace("\0", " ")
+        """The text of the whole file, or of the latest of its `blocks`."""
+        try:
+            return decoded(content).replace("\0", " ")
+        except EncodingError as error:
+            raise self.error(error.problem, error.line + self.lines_before) from None
 
     @cached_property
     def digest(self) -> str:
@@ -110,13 +101,11 @@ class Input:
     def preview(self) -> str:
         """The whole lines of `head` as text, or the start of its only line. Empty for a binary file."""
         controls = len(self.head) - len(self.head.translate(None, _CONTROLS))
-        if controls > 2 + len(self.head) // 100 and not self.head.startswith(_UTF16_MARKS):
+        if controls > 2 + len(self.head) // 100 and not self.head.startswith(WIDE_MARKS):
             return ""
-        if len(self.head) < HEAD:
-            return self.decode(self.head)
-        # The cut may fall inside a character.
-        text = self.decode(self.head if self.head.startswith(_UTF16_MARKS) else self.head.rstrip(_NOT_ASCII))
-        return text.rpartition("\n")[0] or text
+        # It only tells what the file is. Whichever reader takes the file refuses a byte that is no text.
+        text = re.sub("\r\n?", "\n", self.head.decode(encoding_of(self.head), "replace")).replace("\0", " ")
+        return text if len(self.head) < HEAD else text.rpartition("\n")[0] or text
 
     def content(self, limit: int = MAX_WHOLE) -> bytes:
         """All of a file that cannot be read in parts."""
@@ -148,7 +137,14 @@ class Input:
 
     def blocks(self) -> Iterator[bytes]:
         """Runs of whole lines of about 8 MB, each of which can be decoded alone."""
-        if self.head.startswith(_UTF16_MARKS):
+        self.lines_before, last = 0, b""
+        for block in self._blocks():
+            self.lines_before += last.count(b"\n")
+            yield (last := block)
+        self.lines_before = 0
+
+    def _blocks(self) -> Iterator[bytes]:
+        if self.head.startswith(WIDE_MARKS):
             yield self.content()
             return
         rest = b""

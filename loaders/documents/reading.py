@@ -1,7 +1,6 @@
 """Documents for the corpus, as frames of bounded size in which each line of `text` is a paragraph."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import polars as pl
 
@@ -70,12 +69,12 @@ def _json_lines(file: Input) -> Iterator[pl.DataFrame]:
         raise file.error('its records have no "text" field. Give each document one.')
     keys = {"title": "title"} | {name: grid.cells[place][0] for name, place in header[1].items()}
     schema = dict.fromkeys(keys.values(), pl.String)
-    for number, block in enumerate(file.blocks()):
+    for block in file.blocks():
         try:
             frame = pl.read_ndjson(block, schema=schema)
         except pl.exceptions.PolarsError:
             # Python's parser takes other encodings and loose escapes, or else names the line at fault.
-            first = 1 + sum(earlier.count(b"\n") for earlier in islice(Input(file.path).blocks(), number))
+            first = 1 + file.lines_before
             records = (r if isinstance(r, dict) else {} for _, r in json_lines(file, [block], first))
             frame = pl.DataFrame(
                 [[cell_text(r.get(key)) for key in schema] for r in records], schema, orient="row"

@@ -15,6 +15,8 @@ _OPAQUE = "|".join(
     )
 )
 _CAMEL_CASE = r"^\S*\p{Ll}{2}\p{Lu}\p{Ll}\S*$"
+# The Plant Ontology and others repeat a synonym's scope in its text: "leaves (exact, plural)".
+_SCOPE_SUFFIX = r"(?i)\s+[(\[](?:[\w ]+, *)*(exact|narrow|broad|related)(?: synonym)?(?:, *[\w ]+)*[)\]]$"
 
 _TEXT = pl.col("text")
 
@@ -25,7 +27,8 @@ def local_name(iri: pl.Expr) -> pl.Expr:
 
 def in_language(texts: pl.DataFrame, lang: str) -> pl.DataFrame:
     """Replace each tag by its language, with untagged text in `lang`, and add a tag's `distance` from it."""
-    tag = pl.col("lang").replace("und", None)
+    # "Undetermined", "several languages" and "no language".
+    tag = pl.col("lang").replace(["und", "mul", "zxx"], None)
     language = tag.str.split("-").list.first()
     own = language.is_null() | (language == lang.lower().split("-")[0])
     return texts.with_columns(
@@ -39,6 +42,11 @@ def written_labels(statements: pl.DataFrame, lang: str) -> pl.DataFrame:
     word = pl.col("predicate")
     labels = in_language(statements.filter(word.is_in(list(LABELS))), lang).rename(
         {"subject": "uri", "object": "text"}
+    )
+    synonym, stated = ~word.is_in(NAMING), _TEXT.str.extract(_SCOPE_SUFFIX).str.to_lowercase()
+    labels = labels.with_columns(
+        predicate=pl.when(word == "alternative").then(stated.fill_null(word)).otherwise(word),
+        text=pl.when(synonym).then(_TEXT.str.replace(_SCOPE_SUFFIX, "")).otherwise(_TEXT),
     )
     # "CheeseTopping" is two words where a file writes its labels so; "YouTube" among phrases is one.
     camel, spaced = _TEXT.str.contains(_CAMEL_CASE), _TEXT.str.contains(" ", literal=True)

@@ -28,6 +28,8 @@ def derive(statements: pl.DataFrame, lang: str) -> Derived:
     links = _links(statements)
     sources = _mentions(statements, links).group_by("uri").agg(sources=pl.col("source").unique().sort())
     preferred = written.filter(kind="preferred")
+    relations = _relations(links["predicate"].unique(), preferred, lang)
+    links = _without_vague_links(links, relations)
     derived = derived_labels(sources.join(preferred.filter(lang=lang), on="uri", how="anti")["uri"], lang)
     names = pl.concat([preferred.filter(lang=lang), derived]).select("uri", "text")
     concepts = (
@@ -46,7 +48,7 @@ def derive(statements: pl.DataFrame, lang: str) -> Derived:
         concepts=concepts.select("uri", "label", "definition", "deprecated", "sources"),
         subclasses=_hierarchy(links),
         labels=labels.unique(["uri", "lang", "text"], keep="first").sort("uri", "lang", "text"),
-        assertions=_assertions(links, live.select("uri", "text").drop_nulls(), preferred, lang),
+        assertions=_assertions(links, live.select("uri", "text").drop_nulls(), relations),
         unnamed=live.filter(pl.col("text").is_null())["uri"].to_list(),
     )
 
@@ -81,6 +83,19 @@ def _links(statements: pl.DataFrame) -> pl.DataFrame:
         ~_OBJECT.is_in(others),
         _SUBJECT != _OBJECT,
     ).drop("lang")
+
+
+def _without_vague_links(links: pl.DataFrame, relations: pl.DataFrame) -> pl.DataFrame:
+    """`skos:broader` also stands for "part of" and "instance of". A link beside it that says which is all."""
+    vague = _PREDICATE.is_in(v.iris("skos:broader skos:narrower"))
+    if not relations.select(vague.any()).item():
+        return links
+    precise = relations.filter(
+        (pl.col("relation") == "part_of") | _PREDICATE.str.contains("(?i)(?:partitive|instantial)$")
+    )
+    pair = pl.struct(a=pl.min_horizontal(_SUBJECT, _OBJECT), b=pl.max_horizontal(_SUBJECT, _OBJECT))
+    explained = _PREDICATE.is_in([v.TYPE, *precise["predicate"]]).any().over(pair)
+    return links.filter(~(vague & explained))
 
 
 def _mentions(statements: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
@@ -126,7 +141,7 @@ def _relations(properties: pl.Series, preferred: pl.DataFrame, lang: str) -> pl.
     return pl.DataFrame(rows, schema=schema, orient="row")
 
 
-def _assertions(links: pl.DataFrame, names: pl.DataFrame, preferred: pl.DataFrame, lang: str) -> pl.DataFrame:
+def _assertions(links: pl.DataFrame, names: pl.DataFrame, relations: pl.DataFrame) -> pl.DataFrame:
     names = names.with_columns(name=term_name(pl.col("text")))
     start, end = pl.col("text"), pl.col("text_end")
     # Equivalence has no direction, and the syntaxes do not agree on one.
@@ -140,7 +155,7 @@ def _assertions(links: pl.DataFrame, names: pl.DataFrame, preferred: pl.DataFram
         .join(names.lazy(), left_on="subject", right_on="uri")
         .join(names.lazy(), left_on="object", right_on="uri", suffix="_end")
         .filter(pl.col("name") != pl.col("name_end"))
-        .join(_relations(links["predicate"].unique(), preferred, lang).lazy(), on="predicate")
+        .join(relations.lazy(), on="predicate")
         .select(
             "source",
             subject=pl.when(flipped).then(end).otherwise(start),

@@ -2,19 +2,21 @@
 
 import json
 import re
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
 
-from kg.loaders.inputs import decoded
-from kg.loaders.ontology.local_copies import CATALOG, LocalCopies
+from kg.loaders.ontology.catalogs import CATALOG
 from kg.loaders.ontology.syntax_checks import check_nesting
 from kg.loaders.ontology.syntaxes import ParseError
+from kg.loaders.text_encoding import EncodingError, decoded
 
 MAX_CONTEXT_DEPTH = 10
 MAX_INLINED = 20_000_000  # characters
 
 
-def self_contained(content: bytes, base: str, local_copies: LocalCopies) -> bytes:
+def self_contained(content: bytes, base: str, find: Callable[[str], Path | None]) -> bytes:
     """The document with every context that it names in place, or unchanged if it names none."""
     text = decoded(content)
     if not re.search(r'"@(?:context|import)"\s*:\s*["\[]', text):
@@ -57,7 +59,7 @@ def self_contained(content: bytes, base: str, local_copies: LocalCopies) -> byte
     def read(address: str, depth: int) -> Any:
         if depth > MAX_CONTEXT_DEPTH:
             raise ParseError(f"its contexts include one another without end, through {address}")
-        path = local_copies.find(address)
+        path = find(address)
         if path is None:
             position = text.find(address.rpartition("/")[2] + '"')
             raise ParseError(
@@ -68,13 +70,15 @@ def self_contained(content: bytes, base: str, local_copies: LocalCopies) -> byte
             )
         try:
             document = load(decoded(path.read_bytes()), address, depth)
-        except (OSError, ParseError) as error:
+        except (OSError, ParseError, EncodingError) as error:
             if depth > 1:
                 raise
             raise ParseError(f"in its context {path}: {error}", remedy=getattr(error, "remedy", "")) from None
         if not isinstance(document, dict) or "@context" not in document:
             raise ParseError(f"{path} has no @context")
-        return document["@context"]
+        # JSON-LD ignores the @base of a context that is a document of its own.
+        parts = _listed(document["@context"])
+        return [{k: v for k, v in p.items() if k != "@base"} if isinstance(p, dict) else p for p in parts]
 
     document = load(text, base, 0)
     return json.dumps(document).encode() if copies else content

@@ -1,17 +1,17 @@
 """Local copies of the documents that an ontology names by address. Nothing is ever fetched."""
 
+import os
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from urllib.parse import unquote, urljoin, urlsplit
-from xml.etree import ElementTree
+from urllib.parse import unquote, urlsplit
 
-from kg.errors import InputError
-from kg.loaders.ontology.plain_xml import plain_xml
-from kg.loaders.ontology.syntaxes import HEAD_BYTES, SUFFIXES, ParseError, encoding_of
-
-CATALOG = "catalog-v001.xml"
+from kg.loaders.ontology.catalogs import CATALOG, XmlCatalog, local_file
+from kg.loaders.ontology.syntaxes import HEAD_BYTES, SUFFIXES
+from kg.loaders.reach import Reach
+from kg.loaders.text_encoding import encoding_of
 
 # An ontology's own address and that of its version, as each syntax writes them.
 _OWN_ADDRESS = (
@@ -22,75 +22,53 @@ _OWN_ADDRESS = (
 
 
 class LocalCopies:
-    """The files around one document."""
+    """Finds the imports and contexts of one load, given the paths that the user named.
 
-    def __init__(self, path: Path) -> None:
-        self._path = path.absolute()
+    An ontology is someone else's text. It reaches only those paths, the folder of the file through
+    which the user loaded it, and what the user's catalogs name.
+    """
 
-    def find(self, address: str) -> Path | None:
+    def __init__(self, named: Sequence[Path]) -> None:
+        self._named = Reach(named)
+        self._homes: dict[Path, Path] = {}
+        self._catalog, self._declared = cache(XmlCatalog), cache(_declared_addresses)
+
+    def find(self, address: str, importer: Path) -> Path | None:
         """The file that a catalog gives for `address`, or that bears its name, or that declares it."""
-        folder, key = self._path.parent, _key(address)
-        steps = unquote(urlsplit(key).path).split("/")
-        candidates = [self._catalog.get(key), _local_file(key)]
-        if "." in steps[-1]:
-            named = (folder / steps[-1], folder / "imports" / steps[-1])
-            candidates += [path for path in named if path != self._path]
-        found = next((path for path in candidates if path and _is_file(path)), None)
-        return found or self._declared.get(key)
+        importer = Path(os.path.abspath(importer))
+        home = self._homes.get(importer, importer.parent)
+        at_home = Reach([home])
 
-    @cached_property
-    def _catalog(self) -> dict[str, Path | None]:
-        """Modules in an `imports` folder share the catalog above them."""
-        entries = {}
-        for catalog in (self._path.parent.parent / CATALOG, self._path.parent / CATALOG):
-            if _is_file(catalog):
-                entries.update(_read_catalog(catalog))
-        return entries
+        def within_reach(path: Path) -> bool:
+            return at_home.holds(path) or self._named.holds(path)
 
-    @cached_property
-    def _declared(self) -> dict[str, Path]:
-        declared: dict[str, Path] = {}
-        for path in sorted(self._path.parent.glob("*")):
-            if path.suffix.lower() in SUFFIXES and path != self._path and _is_file(path):
-                try:
-                    with path.open("rb") as file:
-                        head = file.read(HEAD_BYTES)
-                except OSError:
-                    continue
-                for found in re.findall(_OWN_ADDRESS, head.decode(encoding_of(head), errors="replace")):
-                    declared.setdefault(_key("".join(found)), path)
-        return declared
-
-
-def _key(address: str) -> str:
-    return address.rstrip("#/")
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:
-        return False
-
-
-def _local_file(address: str) -> Path | None:
-    parts = urlsplit(address)
-    if parts.scheme != "file" or parts.netloc or parts.path.startswith("//"):
+        # Modules in an `imports` folder share the catalog above them.
+        folders = [*filter(within_reach, importer.parents), home, home.parent]
+        listed = (self._catalog(folder / CATALOG).find(address) for folder in folders)
+        nearby = filter(within_reach, self._nearby(address, importer))
+        for candidates in (listed, nearby):
+            for path in candidates:
+                if path and os.path.isfile(path):
+                    self._homes.setdefault(Path(os.path.abspath(path)), home)
+                    return path
         return None
-    return Path(re.sub(r"^/(?=[A-Za-z]:/)", "", unquote(parts.path)))
+
+    def _nearby(self, address: str, importer: Path) -> Iterator[Path]:
+        key, folder = address.rstrip("#/"), importer.parent
+        if path := local_file(key):
+            yield path
+        name = unquote(urlsplit(key).path).rpartition("/")[2]
+        if "." in name and "\0" not in name:
+            yield from (path for path in (folder / name, folder / "imports" / name) if path != importer)
+        yield from (path for path in self._declared(folder).get(key, ()) if path != importer)
 
 
-def _read_catalog(catalog: Path) -> dict[str, Path | None]:
-    try:
-        return dict(_entries(ElementTree.fromstring(plain_xml(catalog.read_bytes())), catalog.as_uri()))
-    except (ParseError, SyntaxError, OSError, ValueError) as error:
-        line = f", line {error.line}" if isinstance(error, ParseError) else ""
-        raise InputError(f"{catalog}{line}: {error}. Mend this catalog, or remove it.") from None
-
-
-def _entries(element: ElementTree.Element, base: str) -> Iterator[tuple[str, Path | None]]:
-    base = urljoin(base, element.get("{http://www.w3.org/XML/1998/namespace}base", ""))
-    if "name" in element.attrib and "uri" in element.attrib:
-        yield _key(element.attrib["name"]), _local_file(urljoin(base, element.attrib["uri"]))
-    for child in element:
-        yield from _entries(child, base)
+def _declared_addresses(folder: Path) -> dict[str, list[Path]]:
+    declared: dict[str, list[Path]] = {}
+    for path in sorted(folder.glob("*")):
+        if path.suffix.lower() in SUFFIXES and os.path.isfile(path):
+            with suppress(OSError), path.open("rb") as file:
+                head = file.read(HEAD_BYTES)
+                for found in re.findall(_OWN_ADDRESS, head.decode(encoding_of(head), errors="replace")):
+                    declared.setdefault("".join(found).rstrip("#/"), []).append(path)
+    return declared

@@ -19,7 +19,10 @@ Node = NamedNode | BlankNode
 
 _QUOTED = r'"((?:[^"\\]|\\.)*+)"'
 _QUALIFIER = rf'([^\s=,{{}}"]++)\s*=\s*(?:{_QUOTED}|([^\s,{{}}"]++))'
-_ENDING = re.compile(rf"\\.|{_QUOTED}|\s!|\s\{{(?:{_QUALIFIER}[\s,]*+)+\}}(?=\s*$|\s*!)")
+_QUALIFIERS = rf"\{{\s*+(?:{_QUALIFIER}[\s,]*+)*\}}(?=\s*$|\s*!)"
+_ENDING = re.compile(rf"\\.|{_QUOTED}|\[[^\[\]]*+\]|(?<!#)!|{_QUALIFIERS}")
+# In free text, people leave the mark of "Yahoo! Mail" unescaped.
+_TEXT_ENDING = re.compile(rf"\\.|{_QUOTED}|(?<=\s)!|{_QUALIFIERS}")
 _ESCAPES = {"n": "\n", "t": "\t", "W": " "}
 
 _STANZAS = {"Term": "owl:Class", "Typedef": "owl:ObjectProperty", "Instance": "owl:NamedIndividual"}
@@ -63,7 +66,7 @@ _LOGICAL_QUALIFIERS = {*_CARDINALITIES, "all_only", "all_some", "gci_relation", 
 
 
 @dataclass
-class _Stanza:
+class Stanza:
     kind: str  # empty for the header
     line: int
     clauses: list[tuple[int, str, str, dict[str, str]]] = field(default_factory=list)
@@ -75,7 +78,9 @@ class _Stanza:
 def obo_triples(text: str, base: str, repairs: Repairs) -> Iterator[Triple]:
     stanzas = _stanzas(text)
     header = next(stanzas)
-    translator = _Translator(header, set(re.findall(r"^id:\s*(\S+)", text, re.MULTILINE)), base, repairs)
+    translator = OboTranslator(
+        header, set(re.findall(r"^id:\s*([^\s!{]+)", text, re.MULTILINE)), base, repairs
+    )
     # A relation's IRI is in its Typedef, which comes after the terms that use it.
     for typedef in re.finditer(r"^[ \t]*\[Typedef\].*(?:\n(?![ \t]*\[).*)*", text, re.MULTILINE):
         try:
@@ -90,28 +95,28 @@ def obo_triples(text: str, base: str, repairs: Repairs) -> Iterator[Triple]:
             repairs.note("skipped a stanza of an unknown kind", f"[{stanza.kind}] on line {stanza.line}")
 
 
-def _stanzas(text: str) -> Iterator[_Stanza]:
-    stanza = _Stanza("", 1)
+def _stanzas(text: str) -> Iterator[Stanza]:
+    stanza = Stanza("", 1)
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         line = line.strip()
         if not line or line[0] in "!#":
             continue
         if line[0] == "[" and (opening := re.fullmatch(r"\[(\w+)\]\s*(?:!.*)?", line)):
             yield stanza
-            stanza = _Stanza(opening[1].title(), number)
+            stanza = Stanza(opening[1].title(), number)
             continue
         tag, colon, value = line.partition(":")
         if not colon or " " in tag.rstrip():
             raise ParseError(f"expected 'tag: value', not {line[:60]!r}", number)
-        stanza.clauses.append((number, tag.rstrip(), *_without_ending(value)))
+        stanza.clauses.append((number, tag.rstrip(), *_without_ending(tag.rstrip(), value)))
     yield stanza
 
 
-def _without_ending(value: str) -> tuple[str, dict[str, str]]:
+def _without_ending(tag: str, value: str) -> tuple[str, dict[str, str]]:
     """A clause's value without its comment, and its `{key="value"}` qualifiers."""
     if "!" in value or "{" in value:
-        for found in _ENDING.finditer(value):
-            if found[0][0].isspace():
+        for found in (_TEXT_ENDING if tag in ("name", "comment", "remark") else _ENDING).finditer(value):
+            if found[0][0] in "!{":
                 pairs = re.findall(_QUALIFIER, found[0])
                 return value[: found.start()].strip(), {key: quoted or bare for key, quoted, bare in pairs}
     return value.strip(), {}
@@ -121,8 +126,8 @@ def _unescaped(text: str) -> str:
     return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), text) if "\\" in text else text
 
 
-class _Translator:
-    def __init__(self, header: _Stanza, defined: set[str], base: str, repairs: Repairs) -> None:
+class OboTranslator:
+    def __init__(self, header: Stanza, defined: set[str], base: str, repairs: Repairs) -> None:
         self._defined, self._base, self._repairs = defined, base, repairs
         name = next(iter(header.values("ontology")), "")
         self._ontology = name if "://" in name else f"{OBO}{name}.owl" if name else base
@@ -133,7 +138,7 @@ class _Translator:
         self._annotations: set[str] = set()
         self._triples: list[Triple] = []
 
-    def declare(self, typedef: _Stanza) -> None:
+    def declare(self, typedef: Stanza) -> None:
         for name in typedef.values("id"):
             xrefs = [xref.split()[0] for xref in typedef.values("xref") if re.match(r"\w+:\w", xref)]
             if ":" not in name and xrefs:
@@ -141,7 +146,7 @@ class _Translator:
             if "true" in typedef.values("is_metadata_tag"):
                 self._annotations.add(name)
 
-    def translate(self, stanza: _Stanza) -> list[Triple]:
+    def translate(self, stanza: Stanza) -> list[Triple]:
         self._triples = []
         line = stanza.line
         try:
@@ -160,7 +165,7 @@ class _Translator:
             raise ParseError(str(error), line) from None
         return self._triples
 
-    def _subject(self, stanza: _Stanza) -> NamedNode:
+    def _subject(self, stanza: Stanza) -> NamedNode:
         names = stanza.values("id") if stanza.kind else [self._ontology]
         if len(names) != 1 or not names[0]:
             raise ParseError(f"a [{stanza.kind}] stanza needs exactly one id")
@@ -170,7 +175,7 @@ class _Translator:
         return subject
 
     def _clause(
-        self, stanza: _Stanza, subject: Node, tag: str, value: str, qualifiers: dict[str, str]
+        self, stanza: Stanza, subject: Node, tag: str, value: str, qualifiers: dict[str, str]
     ) -> None:
         notes = [(key, text) for key, text in qualifiers.items() if key not in _LOGICAL_QUALIFIERS]
         if "gci_relation" in qualifiers and "gci_filler" in qualifiers:

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from html import escape, unescape
 from pathlib import Path
 
-from kg.loaders.inputs import decoded
 from kg.loaders.ontology.plain_xml import plain_xml
 from kg.loaders.ontology.repairs import Repairs, escaped_iri
 from kg.loaders.ontology.syntax_checks import OPAQUE, check_line_length, check_nesting, with_repaired_terms
 from kg.loaders.ontology.syntaxes import ParseError
 from kg.loaders.ontology.vocabulary import OWL, PREFIXES
+from kg.loaders.text_encoding import decoded
 
 # The parser needs 30 times a document's size in memory, so a long one goes to it in pieces.
 PIECE_LENGTH = 4_000_000

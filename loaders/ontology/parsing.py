@@ -8,13 +8,14 @@ from typing import TypeVar
 
 from pyoxigraph import Quad, RdfFormat, Triple, parse
 
-from kg.loaders.inputs import decoded
 from kg.loaders.ontology.obo import obo_triples
+from kg.loaders.ontology.obo_graphs import obo_graph_triples
 from kg.loaders.ontology.owl import CONVERTERS
 from kg.loaders.ontology.plain_xml import is_plain, plain_xml
 from kg.loaders.ontology.repairs import Repairs, repaired
 from kg.loaders.ontology.syntax_checks import check_line_length, check_nesting, with_repaired_terms
 from kg.loaders.ontology.syntaxes import MAX_NESTING, ParseError
+from kg.loaders.text_encoding import EncodingError, decoded
 
 T = TypeVar("T")
 Statements = Iterable[Triple] | Iterable[Quad]
@@ -23,7 +24,11 @@ Collect = Callable[[Statements], T]
 
 def original_triples(content: bytes, format: str, base: str) -> Iterator[Triple]:
     """Every statement of a stored original, with the repairs that were made when it was loaded."""
-    return iter(parsed(content, format, base, Repairs(), _listed))
+    try:
+        return iter(parsed(content, format, base, Repairs(), _listed))
+    except EncodingError:
+        # Version 0.1 stored such files, and read them as Windows-1252.
+        return iter(parsed(content.decode("cp1252", "replace").encode(), format, base, Repairs(), _listed))
 
 
 def _listed(statements: Statements) -> list[Triple]:
@@ -34,6 +39,8 @@ def parsed(content: bytes, syntax: str, base: str, repairs: Repairs, collect: Co
     """What `collect` makes of a document's statements. It is called afresh if they need repair."""
     if syntax == "obo":
         return collect(obo_triples(decoded(content), base, repairs))
+    if syntax == "obographs":
+        return collect(obo_graph_triples(decoded(content), base, repairs))
     if syntax == "jsonld":
         text = decoded(content)
         check_nesting(text)

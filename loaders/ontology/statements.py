@@ -8,6 +8,7 @@ import polars as pl
 from kg.loaders.ontology import vocabulary as v
 from kg.loaders.ontology.class_expressions import implied_links, is_blank, members
 from kg.loaders.ontology.repairs import Repairs
+from kg.loaders.ontology.wikibase import without_bookkeeping
 from kg.model import MAX_TERM_LENGTH
 
 _SUBJECT, _PREDICATE, _OBJECT = pl.col("subject"), pl.col("predicate"), pl.col("object")
@@ -33,6 +34,7 @@ _OBJECT_KINDS = v.meanings(
 
 def select_statements(triples: pl.DataFrame, repairs: Repairs) -> pl.DataFrame:
     """The statements to store, each once, in the words of `vocabulary`."""
+    triples = without_bookkeeping(triples)
     triples = triples.with_columns(_PREDICATE.replace(_specialisations(triples)))
     links = triples.select("subject", "predicate", "object").drop_nulls()
     kinds = _kinds(triples, links)

@@ -1,9 +1,10 @@
 """The ontology syntaxes, and how to tell them from a file's first bytes."""
 
-import codecs
 import re
 from collections.abc import Mapping
 from typing import Final
+
+from kg.loaders.text_encoding import encoding_of
 
 HEAD_BYTES: Final = 65536
 MAX_NESTING: Final = 500
@@ -19,6 +20,7 @@ TITLES: Final[Mapping[str, str]] = {
     "functional": "OWL functional syntax",
     "manchester": "Manchester syntax",
     "obo": "OBO",
+    "obographs": "OBO Graphs JSON",
 }
 
 SUFFIXES: Final[Mapping[str, str]] = {
@@ -59,6 +61,10 @@ _OPENINGS: Final = (
     ("ntriples", rf"(?:{_COMMENTS}{_STATEMENT}\.)++{_COMMENTS}[^\n;]*+\Z"),
     ("turtle", rf"{_COMMENTS}(?:{_STATEMENT}[.;,]|{_NODE}\s+a\s+{_IRI}|{_NODE}\s*\{{\s*{_NODE})"),
     ("obo", rf"{_COMMENTS}{_OBO_HEADER}(?:format-version:\s*1\.\d|\[(?:Term|Typedef)\]\s+[\w-]+:)"),
+    (
+        "obographs",
+        r'\s*+\{(?:[^\[]*+\[[^\[\]]*+\]){0,5}?[^\[]*?"graphs"\s*:\s*\[\s*\{\s*"(?:id|lbl|nodes|edges|meta)"',
+    ),
     ("jsonld", r'(?=[\s\[]*+\{\s*")(?![^\n]*\}\s*\n\{).*?"@(?:context|graph|id)"\s*:'),
 )
 
@@ -76,10 +82,6 @@ def too_deep(line: int | None) -> ParseError:
     return ParseError(
         f"it nests more than {MAX_NESTING} levels deep", line, "Give the inner parts names of their own."
     )
-
-
-def encoding_of(content: bytes) -> str:
-    return "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
 
 
 def sniff(head: bytes) -> str | None:

@@ -1,6 +1,7 @@
 import pytest
 
 from kg.errors import InputError
+from kg.loaders.ontology import LocalCopies, missing_imports
 
 OWL = "http://www.w3.org/2002/07/owl#"
 IMPORTER = "<http://example.org/main> a owl:Ontology ; owl:imports <{}> . :Hoe a owl:Class ."
@@ -64,3 +65,66 @@ def test_a_file_of_nothing_but_imports_is_no_error(load, write):
 
 def test_the_standard_vocabularies_need_no_local_copy(load):
     assert load(IMPORTER.format("http://www.w3.org/2004/02/skos/core")).ontology.warnings == []
+
+
+def test_a_catalog_may_rewrite_the_start_of_an_address_and_name_another(load, write):
+    part = write("vendor/kit/tools.ttl", PART)
+    write("catalog-v001.xml", '<catalog><nextCatalog catalog="vendor/more.xml"/></catalog>')
+    write(
+        "vendor/more.xml",
+        '<catalog><rewriteURI uriStartString="http://example.org/" rewritePrefix="old/"/>'
+        '<rewriteURI uriStartString="http://example.org/v2/" rewritePrefix="kit/"/>'
+        '<nextCatalog catalog="../catalog-v001.xml"/></catalog>',
+    )
+    assert load(IMPORTER.format("http://example.org/v2/tools.ttl")).ontology.imports == [part]
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "{root}/private/notes.ttl",
+        "../private/notes.ttl",
+        ".private/notes.ttl",
+        "http://example.org/linked.ttl",
+        "http://example.org/tools",
+        "http://example.org/v2/%2E%2E/%2E%2E/private/notes.ttl",
+    ],
+)
+def test_an_import_cannot_leave_the_folder_that_was_named(load, write, tmp_path, address):
+    write("downloads/.private/notes.ttl", PART)
+    (tmp_path / "downloads/linked.ttl").symlink_to(write("private/notes.ttl", PART))
+    rewrite = '<rewriteURI uriStartString="http://example.org/v2/" rewritePrefix="vendor/"/>'
+    write("downloads/catalog-v001.xml", f"<catalog>{rewrite}</catalog>")
+    text = f"<a:main> <{OWL}imports> <{address.format(root=tmp_path.as_uri())}> ."
+    ontology = load(write("downloads/main.ttl", text)).ontology
+    assert ontology.imports == []
+    assert "no local copy in the folders that you named" in ontology.warnings[0]
+
+
+def test_a_catalog_reaches_outside_but_what_it_names_does_not(write):
+    main, part, _ = (write(name, PART) for name in ("own/main.ttl", "vendor/kit.ttl", "vendor/secret.ttl"))
+    write("own/catalog-v001.xml", '<catalog><uri name="urn:kit" uri="../vendor/kit.ttl"/></catalog>')
+    copies = LocalCopies([main])
+    assert copies.find("urn:kit", main) == part
+    assert copies.find("http://example.org/secret.ttl", part) is None
+    assert copies.find(main.as_uri(), part) == main
+
+
+def test_a_context_cannot_leave_the_folder_either(load, write):
+    write("private/context.jsonld", '{"@context": {}}')
+    with pytest.raises(InputError, match="needs the context"):
+        load(write("downloads/a.jsonld", '{"@context": "../private/context.jsonld", "@id": "a:b"}'))
+
+
+def test_the_base_of_an_external_context_is_ignored(load, write):
+    write("context.jsonld", f'{{"@context": {{"@base": "http://elsewhere.org/", "owl": "{OWL}"}}}}')
+    contexts = '[{"@base": "http://example.org/"}, "file:context.jsonld"]'
+    loaded = load(write("a.jsonld", f'{{"@context": {contexts}, "@id": "Rake", "@type": "owl:Class"}}'))
+    assert loaded.derived.concepts["uri"].to_list() == ["http://example.org/Rake"]
+
+
+def test_missing_imports_are_one_short_summary():
+    wanted = [f"https://example.org/{number}/" for number in range(50)] * 2
+    summary = missing_imports(wanted, ["http://example.org/0"])
+    assert "example.org/1/, " in summary and "and 46 more" in summary and "/0/" not in summary
+    assert missing_imports(wanted[:1], ["http://example.org/0"]) is None

@@ -28,6 +28,12 @@ def test_a_dangling_parent_is_an_unnamed_concept(load, cases):
     ("clauses", "expected"),
     [
         ("relationship: part_of GRD:1 ! rake", ["tine part_of rake"]),
+        ("is_a: GRD:1!rake", ["tine is_a rake"]),
+        ('is_a: GRD:1{source="a"}! rake', ["tine is_a rake"]),
+        ("is_a: GRD:1{ }", ["tine is_a rake"]),
+        ("relationship: part_of GRD:1{cardinality=0}", []),
+        ("is_a: GRD:1\nis_obsolete: true!since May", []),
+        ('[Term]\nid: GRD:3!new\nname: Go! rake{source="a"}\nis_a: GRD:1', ["Go! rake is_a rake"]),
         ("relationship: BFO:0000051 GRD:1", ["rake part_of tine"]),
         ('relationship: part_of GRD:1 {source="a ! b", cardinality="2"} ! rake', ["tine part_of rake"]),
         ("relationship: part_of GRD:1 {cardinality=0}", []),
