@@ -13,4 +13,25 @@
       <version>${neo4j.version}</version>
     </dependency>
   </dependencies>
+  <profiles>
+    <!-- Other tools' writers need APOC. kg does not. -->
+    <profile>
+      <id>apoc</id>
+      <properties>
+        <apoc.version>5.26.19</apoc.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.neo4j.procedure</groupId>
+          <artifactId>apoc-core</artifactId>
+          <version>${apoc.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.neo4j.procedure</groupId>
+          <artifactId>apoc-common</artifactId>
+          <version>${apoc.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
