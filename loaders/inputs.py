@@ -5,7 +5,6 @@ import gzip
 import lzma
 import os
 import re
-import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,12 +17,8 @@ from zipfile import BadZipFile, ZipFile
 from xxhash import xxh3_128
 
 from kg.errors import InputError
+from kg.files import zstd
 from kg.loaders.text_encoding import WIDE_MARKS, EncodingError, decoded, encoding_of
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 MB = 1 << 20
 HEAD = 1 << 16

@@ -22,6 +22,8 @@ from kg.progress import Reporter
 
 _TIMEOUT = (10, 60)  # to connect, and between bytes
 _TRIES = 4
+# Where one reply in five fails, this loses one question in 78,000.
+_TRIES_WHILE_WORKING = 7
 _LONGEST_WAIT = 600
 _FAILURES_IN_A_ROW = 10
 
@@ -44,7 +46,11 @@ class Faulty(Unanswered):
 
 
 class Busy(Faulty):
-    """It is worth asking again."""
+    """It is worth asking again. If that does not help, the service is down and nothing more is sent."""
+
+
+class Crashed(Busy):
+    """It is worth asking again. If that does not help, the question may be the cause, so others are tried."""
 
 
 class Unsent(Unanswered):
@@ -95,6 +101,8 @@ class Connection:
         self.stopped: str | None = None
         """Why nothing is sent. The cache still answers."""
         self.reporter, self._path, self._wire, self._failures = reporter, cache, _Wire(request_rules), 0
+        self._working = False
+        """Whether the last question that was sent got its answer."""
         try:
             # JSON, since loading a pickle from a workspace that someone else made would run their code.
             self._session = CachedSession(
@@ -138,15 +146,16 @@ class Connection:
             sent, tries = self.sent, tries + 1
             try:
                 answer = self._once(read, url, fresh, request)
-            except Busy as error:
-                self._wait(error, tries)
             except Faulty as error:
-                self._failures += 1
+                if isinstance(error, Busy) and self._waited(error, tries):
+                    continue
+                self._failures, self._working = self._failures + 1, False
                 if self._failures >= _FAILURES_IN_A_ROW:
                     self.stopped = f"stopped after {self._failures} errors in a row; the last was: {error}"
                 raise
             else:
-                self._failures = 0 if self.sent > sent else self._failures
+                if self.sent > sent:
+                    self._failures, self._working = 0, True
                 return answer
 
     def _once(
@@ -183,6 +192,11 @@ class Connection:
             raise Unsent(self.stopped)
         if status in (*self.request_rules.throttles, 502, 503, 504):
             raise Busy(f"HTTP {status}")
+        if status == HTTPStatus.INTERNAL_SERVER_ERROR:
+            try:
+                return _decoded(read, response)
+            except Faulty as error:
+                raise Crashed(str(error)) from None
         if 300 <= status < 400:
             self.stopped = f"it redirects (HTTP {status}), and kg follows no redirect; give the final address"
         elif status in (401, 403):
@@ -193,21 +207,24 @@ class Connection:
             return _decoded(read, response)
         raise Unsent(self.stopped)
 
-    def _wait(self, error: Busy, tries: int) -> None:
-        seconds: float = 2 ** (tries - 1)
-        if str(error) in (f"HTTP {status}" for status in self.request_rules.throttles):
-            seconds *= 15
+    def _waited(self, error: Busy, tries: int) -> bool:
+        """Pause before the next try, or else give up: on this question, or by `Unsent` on all."""
+        throttled = str(error) in (f"HTTP {status}" for status in self.request_rules.throttles)
+        seconds: float = 2 ** (tries - 1) * (15 if throttled else 1)
+        spent = tries >= (_TRIES_WHILE_WORKING if self._working and not throttled else _TRIES)
+        if spent and isinstance(error, Crashed):
+            return False
         with suppress(InvalidHeader):
             seconds = Retry().parse_retry_after(self._wire.retry_after or "")
         if seconds > _LONGEST_WAIT:
             self.stopped = f"it asks for a pause of {seconds / 60:,.0f} minutes ({error})"
-        elif tries >= _TRIES:
+        elif spent:
             self.stopped = f"{error}, {tries} times in a row"
         else:
             if seconds >= 10:
                 self.reporter.notice(f"The service is busy ({error}); waiting {seconds:.0f} seconds.")
             sleep(seconds)
-            return
+            return True
         raise Unsent(self.stopped)
 
     def _damaged(self, error: sqlite3.Error) -> StoreError:

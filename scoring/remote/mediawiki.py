@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from kg.errors import ServiceError
-from kg.scoring.remote.connection import AtLeast, Busy, Faulty, Unanswered, whole
+from kg.scoring.remote.connection import AtLeast, Busy, Crashed, Faulty, Unanswered, whole
 from kg.scoring.remote.engine import DocumentEngine
 
 _LONGEST_QUERY = 300
 _COMMON = {"action": "query", "maxlag": 5, "format": "json", "formatversion": 2}
 _SEARCH = {"list": "search", "srwhat": "text", "srinfo": "totalhits", "srprop": "", "srlimit": 1}
 _BUSY = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
+_CRASHED = ("cirrussearch-backend-error", "internal_api_error")
 
 
 class MediaWiki(DocumentEngine):
@@ -52,7 +53,7 @@ def _query(phrases: Sequence[str], operator: str) -> str:
 def _result(body: Any) -> Any:
     if "error" in body:
         code = str(body["error"]["code"])[:80]
-        raise (Busy if code in _BUSY else Faulty)(f"error {code}")
+        raise (Busy if code in _BUSY else Crashed if code.startswith(_CRASHED) else Faulty)(f"error {code}")
     return body["query"]
 
 

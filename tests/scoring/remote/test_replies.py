@@ -62,8 +62,7 @@ def test_each_recorded_case_is_handled_as_expected_and_never_cached(case, servin
         ("mediawiki", Reply("<html>Sign in to this network</html>")),
         ("mediawiki", Reply({"query": {"searchinfo": {}}})),
         ("mediawiki", Reply({**SEVEN["mediawiki"], "warnings": {"search": {"warnings": "timed out"}}})),
-        ("mediawiki", Reply({"error": {"code": "cirrussearch-backend-error"}})),
-        ("mediawiki", Reply(SEVEN["mediawiki"], 500)),
+        ("mediawiki", Reply({"error": {"code": "cirrussearch-query-too-long"}})),
         ("infini-gram", Reply({"count": -1})),
         ("infini-gram", Reply({"count": "7"})),
         ("infini-gram", Reply({"count": 10**30})),
@@ -78,6 +77,30 @@ def test_a_reply_with_no_whole_count_is_neither_a_zero_nor_kept(kind, reply, ser
         with pytest.raises(Unanswered):
             engine.count(["dill"])
         assert engine.count(["dill"]) == 7
+
+
+CRASHES = [
+    ("infini-gram", Reply({"error": "[Flask] Internal server error. Please try again later."}, 500)),
+    ("mediawiki", Reply({"error": {"code": "cirrussearch-backend-error"}})),
+    ("mediawiki", Reply({"error": {"code": "internal_api_error_DBConnectionError"}})),
+    ("mediawiki", Reply(SEVEN["mediawiki"], 500)),
+    ("opensearch", Reply("<html>Internal Server Error</html>", 500)),
+]
+
+
+@pytest.mark.parametrize(("kind", "fault"), [*CRASHES, ("mediawiki", Reply("", 503))])
+def test_a_passing_fault_is_retried_and_for_longer_once_the_service_has_answered(kind, fault, serving):
+    with serving(kind, fault, Reply(SEVEN[kind]), *[fault] * 6) as (engine, server):
+        assert engine.count(["dill"]) == engine.count(["basil"]) == 7
+        assert len(server.requests) == 9
+
+
+@pytest.mark.parametrize(("kind", "crash"), CRASHES)
+def test_a_question_that_always_crashes_the_service_fails_alone(kind, crash, serving):
+    with serving(kind, *[crash] * 4) as (engine, _):
+        with pytest.raises(Unanswered):
+            engine.count(["dill"])
+        assert engine.count(["basil"]) == 7
 
 
 def test_retry_after_may_be_a_date(serving, pauses):
@@ -105,7 +128,7 @@ def test_a_service_that_keeps_refusing_is_left_alone(replies, reason, waits, ser
 
 
 def test_ten_errors_in_a_row_end_the_asking(serving):
-    with serving("infini-gram", *[Reply({"error": "broken"}, 500)] * 20) as (engine, server):
+    with serving("infini-gram", *[Reply({"error": "broken"}, 400)] * 20) as (engine, server):
         for number in range(20):
             with pytest.raises(Unanswered, match="broken"):
                 engine.count([f"term {number}"])

@@ -187,8 +187,8 @@ def test_a_service_that_dies_midway_leaves_what_was_scored(loaded, wiki, pauses)
     wiki.fault = lambda request: wiki.close() if len(wiki.requests) == 30 else None
     wiki._server.handle_error = lambda *request: None
     loaded.validate("webp", 16, counts=wiki.address)
-    assert "look-up failed: no connection, 4 times in a row" in column(loaded, "reason").values()
-    assert "valid" in column(loaded, "status").values() and pauses == [1, 2, 4]
+    assert "look-up failed: no connection, 7 times in a row" in column(loaded, "reason").values()
+    assert "valid" in column(loaded, "status").values() and pauses == [1, 2, 4, 8, 16, 32]
 
 
 def test_a_service_that_is_down_changes_nothing(loaded, wiki, pauses):
