@@ -5,7 +5,10 @@ from dataclasses import replace
 
 import polars as pl
 
+from kg.loaders.fields import DOCUMENT_FIELDS, first_of, keys_among, negated, references
+from kg.loaders.identifiers import SURE_ID, mostly
 from kg.loaders.inputs import EmptyError, Input
+from kg.loaders.ontology.vocabulary import RELATION_NAMES
 from kg.loaders.table_cells import PREVIEW_ROWS, Grid, place, read_grids
 from kg.loaders.tables import (
     TRIPLE_COLUMNS,
@@ -20,8 +23,17 @@ from kg.model import MAX_TERM_LENGTH, RELATIONS
 from kg.relations import WORDNET_POINTERS, oriented, relation_words, resolve_relation
 
 PARTS = ("subject", "relation", "object")
+ROW_ORIGIN = pl.concat_str("sheet", "line", separator="!", ignore_nulls=True)
 
 _ENDS = ("subject", "object")
+_NO_MATCH = r"(?i)^(?:\w+:)?no[ _-]?(?:match|term[ _-]?found)$"
+# The relations that OBO and Wikidata know by number, as IRIs and as CURIEs.
+_CODED_RELATIONS = {
+    spelling: name
+    for iri, name in RELATION_NAMES.items()
+    for local in [iri.rpartition("/")[2]]
+    for spelling in (iri, local, local.replace("_", ":"), f"obo:{local}", f"wdt:{local}")
+}
 _RELATION_HEADERS = {"relation", "relations", "relationship", "rel", "predicate", "property", "relação"}
 # Headers of two columns that say which relation holds between them.
 _PAIRS = (
@@ -37,9 +49,12 @@ _PAIRS = (
 
 
 def read_triples(file: Input) -> Table:
-    """`subject`, `relation` and `object` for each row, with aliases resolved and terms as written."""
+    """`subject`, `relation` and `object` for each row, with aliases resolved and terms as written.
+
+    `origin` is the row's place. With a `document` column there are also `documents` and `subject_key`.
+    """
     grids = read_grids(file)
-    table = _complete(_with_header(file, grids) or _without_header(file, grids))
+    table = _complete(_asserted(_with_header(file, grids) or _without_header(file, grids)))
     refuse_long_terms(table, PARTS)
     table.refuse(
         pl.any_horizontal(pl.col(PARTS).str.contains(r"\n(?:.*[,;\t]){2}|(?:[,;\t].*){2}\n")),
@@ -50,18 +65,50 @@ def read_triples(file: Input) -> Table:
         wordless & (wordless.mean() > 0.5),
         "the column taken for the relation holds no words. Head the columns subject, relation and object.",
     )
-    rows, notes = table.rows.select(PARTS), list(table.notes)
-    if typed_in_capitals(rows):
-        rows = rows.select(pl.all().str.to_lowercase())
+    rows, notes = table.rows.select(*PARTS, origin=ROW_ORIGIN), list(table.notes)
+    if keys := keys_among(table.rows.columns, DOCUMENT_FIELDS):
+        rows = from_documents(rows, table.rows.select(first_of(table.rows, DOCUMENT_FIELDS)).to_series())
+        notes.append(f"each triple's evidence is sought where its {keys[0]!r} says")
     for name in sorted(WORDNET_POINTERS & set(map(relation_words, rows["relation"].unique()))):
         notes.append(f"{name!r} is read as in WordNet: the object is the subject's {name}")
-    rows = oriented(rows)
+    rows = normalised(rows)
     if any(rows[end].str.contains("^<?https?://").any() for end in _ENDS):
         notes.append("an IRI stands for its concept's label, once the ontology is loaded")
     if own := sorted(set(rows["relation"].unique()) - set(RELATIONS)):
         more = f" and {len(own) - 3:,} more" if len(own) > 3 else ""
         notes.append(f"relations kept by name: {', '.join(own[:3])}{more}")
     return replace(table, rows=rows, notes=notes)
+
+
+def normalised(rows: pl.DataFrame) -> pl.DataFrame:
+    """Assertions with aliases resolved, and in lower case if they were typed in capitals."""
+    if typed_in_capitals(rows):
+        rows = rows.with_columns(pl.col(PARTS).str.to_lowercase())
+    return oriented(rows)
+
+
+def from_documents(rows: pl.DataFrame, documents: pl.Series) -> pl.DataFrame:
+    """Bind each row to its documents. The same triple from another document gets a verdict of its own."""
+    named = pl.lit(documents)
+    return rows.with_columns(documents=references(named), subject_key=named)
+
+
+def _asserted(table: Table) -> Table:
+    """The rows that assert something, with labels in place of ids where the table has both."""
+    rows, notes = table.rows, list(table.notes)
+    ids = keys_among(rows.columns, ["subjectid", "objectid", "predicateid"])
+    unmatched = pl.any_horizontal(pl.col(*PARTS, *ids).str.contains(_NO_MATCH)).fill_null(False)
+    for what, skipped in (("negated rows", negated(rows)), ("rows with no match", unmatched)):
+        if count := rows.select(skipped.sum()).item():
+            rows = rows.filter(~skipped)
+            notes.append(f"{what}, which give no triple: {count:,}")
+    if rows.is_empty() and table.rows.height:
+        raise table.file.error("every row is negated or has no match.", kind=EmptyError)
+    for part in PARTS:
+        labels = [f"{part}label", f"{part}name"] + ["predicatelabel", "predicate"] * (part == "relation")
+        if keys_among(rows.columns, labels) and mostly(rows[part], SURE_ID):
+            rows = rows.with_columns(first_of(rows, labels).fill_null(pl.col(part)).alias(part))
+    return replace(table, rows=rows.with_columns(pl.col("relation").replace(_CODED_RELATIONS)), notes=notes)
 
 
 def refuse_long_terms(table: Table, columns: Sequence[str]) -> None:
@@ -190,7 +237,7 @@ def _complete(table: Table) -> Table:
     """Drop comments, rules and footnotes; refuse any other row that lacks a part."""
     filled = pl.sum_horizontal(pl.col(PARTS).is_not_null())
     rule = pl.all_horizontal(pl.col(PARTS).str.contains("^:?-+:?$")).fill_null(False)
-    rows = table.rows.select("line", "sheet", *PARTS).filter(~rule)
+    rows = table.rows.filter(~rule)
     last = pl.when(filled == 3).then("line").max().over("sheet")
     comment = pl.col("subject").str.starts_with("#") & (filled < 3)
     aside = (comment | (filled == 0) | ((filled == 1) & (pl.col("line") > last))).fill_null(False)
@@ -200,7 +247,7 @@ def _complete(table: Table) -> Table:
     for row in kept.rows.filter(filled < 3).head(1).iter_rows(named=True):
         missing = " and no ".join(part for part in PARTS if row[part] is None)
         kept.refuse(filled < 3, f"the row has no {missing}. Complete it or delete it.")
-    for line, sheet, *_ in rows.filter(aside).head(1).iter_rows():
+    for line, sheet in rows.filter(aside).select("line", "sheet").head(1).iter_rows():
         count = rows.height - kept.rows.height
         kept.notes.append(
             f"comment and footer rows skipped: {count:,}, from {place(table.format, sheet, line)}"

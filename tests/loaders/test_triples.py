@@ -102,7 +102,7 @@ def saved(tmp_path):
 def test_a_table_gives_the_same_triples_however_it_was_saved(saved, name):
     file = saved(SAME[name], name)
     assert chosen_kind(file, None, None) == "triples"
-    assert read_triples(file).rows.rows() == ROWS
+    assert read_triples(file).rows.select(PARTS).rows() == ROWS
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,9 @@ def test_a_term_is_not_taken_for_the_header_of_documents(saved):
 
 
 def test_two_headers_can_imply_the_relation(saved):
-    assert read_triples(saved("Whole,Part\ncar,wheel\n")).rows.rows() == [("wheel", "part_of", "car")]
+    assert read_triples(saved("Whole,Part\ncar,wheel\n")).rows.select(PARTS).rows() == [
+        ("wheel", "part_of", "car")
+    ]
 
 
 def test_a_stray_quote_in_tsv_is_a_character(saved):
@@ -171,14 +173,17 @@ def test_a_stray_quote_in_tsv_is_a_character(saved):
 
 
 def test_acronyms_stay_unless_everything_is_in_capitals(saved):
-    assert read_triples(saved("DNA,is_a,NA\n")).rows.rows() == [("DNA", "is_a", "NA")]
-    assert read_triples(saved("DOG,IS_A,PET\n")).rows.rows() == [("dog", "is_a", "pet")]
-    assert read_triples(saved("DOG,is_a,ANIMAL\n")).rows.rows() == [("dog", "is_a", "animal")]
+    assert read_triples(saved("DNA,is_a,NA\n")).rows.select(PARTS).rows() == [("DNA", "is_a", "NA")]
+    assert read_triples(saved("DOG,IS_A,PET\n")).rows.select(PARTS).rows() == [("dog", "is_a", "pet")]
+    assert read_triples(saved("DOG,is_a,ANIMAL\n")).rows.select(PARTS).rows() == [("dog", "is_a", "animal")]
 
 
 def test_numbers_and_null_words_are_terms(saved):
     rows = [("007", "is_a", "null"), ("7", "is_a", "N/A")]
-    assert read_triples(saved(workbook(a=[PARTS, rows[0], (7, "is_a", "N/A")]))).rows.rows() == rows
+    assert (
+        read_triples(saved(workbook(a=[PARTS, rows[0], (7, "is_a", "N/A")]))).rows.select(PARTS).rows()
+        == rows
+    )
 
 
 def test_a_character_across_the_end_of_the_preview_does_not_change_the_encoding(saved):
@@ -194,7 +199,7 @@ terms = st.text("ab=+-@'\",;|\t é", min_size=1, max_size=6).filter(lambda text:
 def test_printed_rows_read_back_the_same(tmp_path_factory, rows, separator):
     path = tmp_path_factory.mktemp("printed") / "rows.csv"
     spreadsheet_safe(pl.DataFrame(rows, schema=PARTS, orient="row")).write_csv(path, separator=separator)
-    assert read_triples(Input(path)).rows.rows() == rows
+    assert read_triples(Input(path)).rows.select(PARTS).rows() == rows
 
 
 def test_read_table_keeps_other_columns_and_fills_absent_ones(saved):
@@ -219,3 +224,40 @@ def test_read_table_keeps_other_columns_and_fills_absent_ones(saved):
 )
 def test_seed_lists(saved, name, content, seeds):
     assert read_seeds(saved(content, name)).rows["text"].to_list() == seeds
+
+
+def test_negated_rows_give_no_triple(cases):
+    edges, mappings = (
+        read_triples(Input(cases / "tables/negated-rows" / name)) for name in ("edges.tsv", "m.sssom.tsv")
+    )
+    assert edges.rows["subject"].to_list() == ["frost", "dill", "wheel"]
+    assert mappings.rows.select(PARTS).rows() == [
+        ("courgette", "synonym", "zucchini"),
+        ("dill", "is_a", "herb"),
+    ]
+    assert all("negated rows, which give no triple: 1" in table.notes for table in (edges, mappings))
+
+
+def test_a_mapping_to_nothing_gives_no_triple(saved):
+    table = read_triples(
+        saved(
+            "subject_id,subject_label,predicate_id,object_id,object_label\n"
+            "A:1,yam,skos:exactMatch,sssom:NoTermFound,\nA:2,okra,skos:noMatch,B:2,gumbo\n"
+            "A:3,dill,skos:broadMatch,B:3,herb\n"
+        )
+    )
+    assert table.rows.select(PARTS).rows() == [("dill", "is_a", "herb")]
+    assert "rows with no match, which give no triple: 2" in table.notes
+
+
+def test_labels_are_taken_before_ids(saved):
+    header = "subject,subject_label,relation,predicate,object,object_label\n"
+    table = read_triples(saved(header + "A:1,dill,RO:0002606,biolink:treats,A:2,colic\n"))
+    assert table.rows.select(PARTS).rows() == [("dill", "biolink:treats", "colic")]
+    assert read_triples(saved("s,p,o\nbarrow,BFO:0000051,wheel\n")).rows["subject"].item() == "wheel"
+
+
+def test_a_row_may_name_its_documents(saved):
+    table = read_triples(saved("s,p,o,Doc ID\na,r,b,one.pdf\na,r,b,\"['c1', 'c2']\"\nc,r,d,\n"))
+    assert table.rows["documents"].to_list() == [["one.pdf"], ["c1", "c2"], None]
+    assert table.rows["subject_key"].n_unique() == 3
