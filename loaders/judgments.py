@@ -29,6 +29,11 @@ _WORDS = {
     2: "2, yes, y, true, correct, right, valid, accept, accepted, similar, sim, verdadeiro",
 }
 _VALUES = {word: value for value, words in _WORDS.items() for word in words.split(", ")}
+# What people write where they give no answer.
+_NO_ANSWER = (
+    r"(?i)^(?:#?n[/. ]?a\.?|nan|null|none|not applicable"
+    r"|not sure|unsure|don['’]?t know|skip(?:ped)?|tbd|[-–—?]+)$"
+)
 
 
 def read_judgments(file: Input, gold: bool = False) -> pl.DataFrame:
@@ -89,7 +94,13 @@ def _checked(table: Table, of_terms: bool, binary: bool) -> pl.DataFrame:
     # A total or a footnote is a row with one cell of a statement, after the last whole one.
     cells = pl.sum_horizontal(pl.col(_ENDS if of_terms else PARTS).is_not_null())
     footer = (cells <= 1) & (pl.col("line") > pl.col("line").filter(cells > 1).max())
-    rows = table.rows.filter(~footer.fill_null(False)).drop_nulls("value")
+    rows = (
+        table.rows.filter(~footer.fill_null(False))
+        .with_columns(
+            pl.when(~pl.col(name).str.contains(_NO_ANSWER)).then(name) for name in ("value", "rank")
+        )
+        .drop_nulls("value")
+    )
     if typed_in_capitals(rows.select(_ENDS if of_terms else PARTS)):
         rows = rows.with_columns(pl.col(_ENDS).str.to_lowercase())
     if of_terms:

@@ -5,11 +5,13 @@ import re
 from kg.errors import InputError
 from kg.loaders.documents import DOCUMENT_COLUMNS
 from kg.loaders.documents.conllu import TOKEN_LINE
+from kg.loaders.headerless_triples import has_known_relations
 from kg.loaders.inputs import EmptyError, Input
+from kg.loaders.level_tables import has_level_header
 from kg.loaders.ontology import SUFFIXES, sniff
 from kg.loaders.table_cells import Grid, container, is_delimited, read_grids
 from kg.loaders.tables import TRIPLE_COLUMNS, Columns, find_header, headed
-from kg.loaders.triples import has_known_relations, has_triple_header, three_tab_columns
+from kg.loaders.triples import has_triple_header, three_tab_columns
 
 KINDS = ("ontology", "triples", "corpus", "seeds", "judgments", "wordnet", "patterns")
 
@@ -105,6 +107,7 @@ def _table_kind(file: Input, grids: list[Grid]) -> str | None:
         (_has_text_field, "corpus"),
         (has_known_relations, "triples"),
         (_has_text_column, "corpus"),
+        (has_level_header, "triples"),
         (three_tab_columns, "triples"),
     )
     return next((kind for shows, kind in signs if any(map(shows, grids))), None)

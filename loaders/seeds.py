@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from kg.loaders.date_cells import refuse_typed_cells, typed_cells
 from kg.loaders.inputs import EmptyError, Input
 from kg.loaders.table_cells import Grid, container, read_grids
 from kg.loaders.tables import Table, find_header, tidied
@@ -21,6 +22,7 @@ def read_seeds(file: Input) -> Table:
         raise file.error("it holds no seeds. Give one term on each line.", kind=EmptyError)
     table = tables[0]
     refuse_long_terms(table, ["text"])
+    refuse_typed_cells(table, typed_cells(table, grids, "text"))
     texts = table.rows.select("text")
     if typed_in_capitals(texts, ["text"]):
         texts = texts.select(pl.all().str.to_lowercase())

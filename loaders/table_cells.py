@@ -2,11 +2,11 @@
 
 import csv
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import reduce
 from io import StringIO
 from itertools import islice
 from typing import Any
@@ -15,14 +15,14 @@ import polars as pl
 
 from kg.errors import InputError
 from kg.loaders.inputs import MAX_LINE, Input
+from kg.loaders.workbooks import read_sheets
 
 PREVIEW_ROWS = 200
 MAX_COLUMNS = 1000
-MAX_CELLS = 50_000_000
 SEPARATORS = {"\t": "tsv", ",": "csv", ";": "csv", "|": "csv"}
 
 _ZIP = b"PK\x03\x04"
-_FILLED_CELL = r'<(?:\w+:)?c r="[A-Z]+\d+"[^>/]*>'
+_MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|table\b|[\w:]+\s+xmlns)", re.IGNORECASE)
 _EXCEL_97 = b"\xd0\xcf\x11\xe0"
 
 
@@ -34,6 +34,8 @@ class Grid:
     format: str
     sheet: str | None = None
     separator: str | None = None
+    typed: pl.DataFrame | None = None
+    """A worksheet's dates and truth values; see `Sheet`."""
 
     @property
     def has_names(self) -> bool:
@@ -88,7 +90,10 @@ def read_grids(file: Input, preview: bool = False) -> list[Grid]:
         case "text":
             return [_delimited(file, preview)]
         case "excel":
-            return _sheets(file, rows)
+            return [
+                Grid(_numbered(cells[:, :MAX_COLUMNS], 1), "excel", name, typed=typed)
+                for name, cells, typed in read_sheets(file, rows)
+            ]
         case "parquet":
             return [_parquet(file, rows)]
         case "json":
@@ -99,6 +104,8 @@ def read_grids(file: Input, preview: bool = False) -> list[Grid]:
 
 
 def _delimited(file: Input, preview: bool) -> Grid:
+    if not preview and _MARKUP.match(file.preview):
+        raise file.error("this is XML or HTML, not a table. Save it as CSV, TSV or Excel.")
     separator, _ = _separator(file.preview)
     text = file.preview if preview else file.text()
     csv.field_size_limit(MAX_LINE)
@@ -155,7 +162,7 @@ def _separator(preview: str) -> tuple[str, float]:
 
 def is_delimited(file: Input) -> bool:
     """Whether a text is regular enough to be a table. Prose has commas too, but not as many in each line."""
-    return _separator(file.preview)[1] >= 1 / 3
+    return not _MARKUP.match(file.preview) and _separator(file.preview)[1] >= 1 / 3
 
 
 def _spread(rows: pl.DataFrame) -> pl.DataFrame:
@@ -166,41 +173,6 @@ def _spread(rows: pl.DataFrame) -> pl.DataFrame:
     if rows.select((row.len() > width).any()).item():
         cells.append(pl.when(row.len() > width).then(row.slice(width).list.join("")).alias(str(width)))
     return rows.select(pl.col("line").cast(pl.Int64), *cells)
-
-
-def _sheets(file: Input, rows: int | None) -> list[Grid]:
-    import fastexcel
-
-    if file.head.startswith(_ZIP):
-        _refuse_stray_cells(file)
-
-    try:
-        book = fastexcel.read_excel(file.content())
-        sheets = [
-            book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes="string")
-            for name in book.sheet_names
-        ]
-        shown = [sheet for sheet in sheets if sheet.visible == "visible" and sheet.width]
-        return [Grid(_numbered(sheet.to_polars(), 1), "excel", sheet.name) for sheet in shown]
-    except fastexcel.FastExcelError as error:
-        raise file.error(
-            f"the workbook cannot be read ({str(error).splitlines()[0]}). Save it again."
-        ) from None
-
-
-def _refuse_stray_cells(file: Input) -> None:
-    """The reader takes memory for every cell up to the furthest value, however few are filled."""
-    for sheet in file.members(r"xl/worksheets/[^/]+\.xml"):
-        cells = (
-            pl.Series([sheet.decode(errors="replace")]).str.extract_all(_FILLED_CELL).explode().drop_nulls()
-        )
-        letters = max(cells.str.extract("([A-Z]+)").unique(), key=lambda name: (len(name), name), default="")
-        rows = max(cells.tail(1).str.extract(r"[A-Z](\d+)"), default="0")
-        if (
-            reduce(lambda number, letter: 26 * number + ord(letter) - 64, letters, 0) * float(rows)
-            > MAX_CELLS
-        ):
-            raise file.error(f"a sheet reaches to column {letters} and row {rows}. Delete the stray cells.")
 
 
 def _parquet(file: Input, rows: int | None) -> Grid:

@@ -5,22 +5,23 @@ from dataclasses import replace
 
 import polars as pl
 
+from kg.loaders.date_cells import checked_for_dates
 from kg.loaders.fields import DOCUMENT_FIELDS, first_of, keys_among, negated, references
+from kg.loaders.headerless_triples import RELATION_HEADERS, read_headerless
 from kg.loaders.identifiers import SURE_ID, mostly
 from kg.loaders.inputs import EmptyError, Input
+from kg.loaders.level_tables import read_levels
 from kg.loaders.ontology.vocabulary import RELATION_NAMES
-from kg.loaders.table_cells import PREVIEW_ROWS, Grid, place, read_grids
+from kg.loaders.table_cells import Grid, place, read_grids
 from kg.loaders.tables import (
     TRIPLE_COLUMNS,
     Table,
     find_header,
     headed,
-    header_words,
-    refuse_long_rows,
     tidied,
 )
 from kg.model import MAX_TERM_LENGTH, RELATIONS
-from kg.relations import WORDNET_POINTERS, oriented, relation_words, resolve_relation
+from kg.relations import WORDNET_POINTERS, oriented, relation_words
 
 PARTS = ("subject", "relation", "object")
 ROW_ORIGIN = pl.concat_str("sheet", "line", separator="!", ignore_nulls=True)
@@ -34,7 +35,6 @@ _CODED_RELATIONS = {
     for local in [iri.rpartition("/")[2]]
     for spelling in (iri, local, local.replace("_", ":"), f"obo:{local}", f"wdt:{local}")
 }
-_RELATION_HEADERS = {"relation", "relations", "relationship", "rel", "predicate", "property", "relação"}
 # Headers of two columns that say which relation holds between them.
 _PAIRS = (
     ("hyponym", "is_a", "hypernym"),
@@ -54,7 +54,8 @@ def read_triples(file: Input) -> Table:
     `origin` is the row's place. With a `document` column there are also `documents` and `subject_key`.
     """
     grids = read_grids(file)
-    table = _complete(_asserted(_with_header(file, grids) or _without_header(file, grids)))
+    table = _with_header(file, grids) or read_levels(file, grids) or read_headerless(file, grids)
+    table = checked_for_dates(_complete(_asserted(table)), grids)
     refuse_long_terms(table, PARTS)
     table.refuse(
         pl.any_horizontal(pl.col(PARTS).str.contains(r"\n(?:.*[,;\t]){2}|(?:[,;\t].*){2}\n")),
@@ -63,7 +64,7 @@ def read_triples(file: Input) -> Table:
     wordless = ~pl.col("relation").str.contains(r"\p{L}")
     table.refuse(
         wordless & (wordless.mean() > 0.5),
-        "the column taken for the relation holds no words. Head the columns subject, relation and object.",
+        "the relation column holds no words here. Give each relation by its name.",
     )
     rows, notes = table.rows.select(*PARTS, origin=ROW_ORIGIN), list(table.notes)
     if keys := keys_among(table.rows.columns, DOCUMENT_FIELDS):
@@ -136,12 +137,6 @@ def has_triple_header(grid: Grid) -> bool:
     return bool(find_header(grid, TRIPLE_COLUMNS, PARTS)) or any(pairs)
 
 
-def has_known_relations(grid: Grid) -> bool:
-    """Whether half of some column is made of the five relations and their aliases."""
-    sample = _sample(grid)
-    return sample.width >= 3 and max(map(_known_relations, sample)) >= sample.height / 2
-
-
 def three_tab_columns(grid: Grid) -> bool:
     """Whether each line is three short cells with tabs between, as in link-prediction data sets."""
     cells = tidied(grid).drop("line", "sheet")
@@ -167,70 +162,7 @@ def _with_header(file: Input, grids: Sequence[Grid]) -> Table | None:
 
 
 def _has_relation_header(grid: Grid) -> bool:
-    return find_header(grid, {"relation": sorted(_RELATION_HEADERS)}, ["relation"]) is not None
-
-
-def _without_header(file: Input, grids: Sequence[Grid]) -> Table:
-    grid = next(
-        (grid for grid in [*filter(has_known_relations, grids), *grids] if _sample(grid).width >= 3), None
-    )
-    if grid is None:
-        raise file.error(
-            "no triples found. A table needs three columns: subject, relation and object. "
-            "Load a list of terms with --as seeds, and documents with --as corpus."
-        )
-    widths = grid.cells.select(pl.sum_horizontal(pl.exclude("line").is_not_null())).to_series()
-    refuse_long_rows(file, grid, min(widths.filter(widths >= 3).mode()))
-    sample = _sample(grid)
-    rows = tidied(grid, _positions(file, sample))
-    whole = rows.drop_nulls(PARTS)
-    if whole.is_empty():
-        raise file.error("no row has a subject, a relation and an object.")
-    line, sheet, *first = whole.row(0)
-    notes = [f"sheet {other.sheet!r} skipped" for other in grids if other is not grid]
-    if titles := (rows["line"] < line).sum():
-        notes.append(f"rows skipped above the table: {titles}")
-    if grid.has_names or header_words(first[1]) in _RELATION_HEADERS:
-        notes.append("columns: " + ", ".join(f"{a!r} as {b}" for a, b in zip(first, PARTS, strict=True)))
-        line += 1
-    else:
-        notes.append(f"no header, so {place(grid.format, sheet, line)} is a triple: {' | '.join(first)}")
-    return Table(file, rows.filter(pl.col("line") >= line), grid.format, notes)
-
-
-def _positions(file: Input, sample: pl.DataFrame) -> dict[str, str]:
-    """The relation is in the column that says so, else in the one with known relations, else the second."""
-
-    def evidence(cells: pl.Series) -> tuple[bool, int, bool]:
-        known = _known_relations(cells)
-        labelled = header_words(cells[0] or "") in _RELATION_HEADERS
-        return labelled, known if known >= len(cells) / 4 else 0, cells.name == sample.columns[1]
-
-    relation = max(sample, key=evidence).name
-    terms = [position for position in sample.columns if position != relation]
-    if len(terms) > 2 and relation != sample.columns[1]:
-        raise file.error("which columns hold the triple? Head them subject, relation and object.")
-    return dict(zip(PARTS, (terms[0], relation, terms[1]), strict=True))
-
-
-def _sample(grid: Grid) -> pl.DataFrame:
-    """The first rows of the columns that could hold terms: not row numbers, scores or empty margins."""
-    rows = tidied(grid, stop=PREVIEW_ROWS).drop("line", "sheet")
-    wide = rows.filter(pl.sum_horizontal(pl.all().is_not_null()) >= 3)
-    if wide.height < rows.height / 4:
-        return pl.DataFrame()
-    filled = [series for series in wide if series.count() > wide.height / 2]
-    for end in (0, -1):
-        # A header, if there is one, is the only cell with a letter in a column of numbers.
-        while len(filled) > 3 and not filled[end].tail(max(wide.height - 1, 1)).str.contains(r"\p{L}").any():
-            del filled[end]
-    return pl.DataFrame(filled)
-
-
-def _known_relations(cells: pl.Series) -> int:
-    """The shortest aliases, such as "a", are too common in other tables to count."""
-    telling = cells.filter(cells.str.len_bytes().is_between(3, 200))
-    return sum(resolve_relation(cell)[0] in RELATIONS for cell in telling)
+    return find_header(grid, {"relation": sorted(RELATION_HEADERS)}, ["relation"]) is not None
 
 
 def _complete(table: Table) -> Table:

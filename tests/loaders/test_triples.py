@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import sys
 from io import BytesIO
 
 import polars as pl
@@ -12,7 +13,9 @@ from hypothesis import strategies as st
 
 from kg.errors import InputError
 from kg.export.cells import spreadsheet_safe
+from kg.loaders import confinement
 from kg.loaders.inputs import Input, zstd
+from kg.loaders.judgments import read_judgments
 from kg.loaders.kinds import chosen_kind
 from kg.loaders.seeds import read_seeds
 from kg.loaders.tables import TRIPLE_COLUMNS, read_table
@@ -118,7 +121,10 @@ def test_a_table_gives_the_same_triples_however_it_was_saved(saved, name):
         (CSV + '"dog,is_a,pet\nnail 5",is_a,pin\n', "line 5: a quotation mark opens a cell"),
         (CSV + '"two\nlines",is_a,x\ndog,,pet\n', "line 7: the row has no relation"),
         (CSV + "x" * 3000 + ",is_a,y\n", "line 5: a term is longer than"),
-        ("name,age,city\nAnn,31,Oslo\nBo,45,Rome\n", "holds no words"),
+        ("name,age,city\nAnn,31,Oslo\nBo,45,Rome\n", "starts with 'age' holds no words"),
+        ("source,target,weight\ndog,pet,1\n", "columns 'source' and 'target', but none for the relation"),
+        ("subject,object\ndog,pet\n", "columns 'subject' and 'object', but none for the relation"),
+        ('<?xml version="1.0"?>\n<a b="1,2">"x,y,z</a>', "XML or HTML, not a table"),
         ("dog,pet\ncat,pet\n", "needs three columns"),
         ("subject,relation,object\n", "has no rows"),
         ("a1,dog,is_a,pet\na2,cat,is_a,pet\n", "which columns"),
@@ -155,6 +161,105 @@ def test_a_broken_table_is_refused_with_its_place_and_cause(saved, content, mess
 )
 def test_every_guess_is_told(saved, content, note):
     assert read_triples(saved(content)).notes == [note]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Begriff,Beziehung,Ziel",
+        "planta,ligação,grupo",
+        "Plant,Type,Category",
+        "Thing,Connected to,Other thing",
+        "col1,col2,col3",
+        "0,1,2",
+        "left term,is_a,right term",
+        "gene,links,disease",
+    ],
+)
+def test_an_unknown_header_never_becomes_a_triple(saved, header):
+    with pytest.raises(InputError, match=r"line 1: .* may be a header.*subject, relation and object"):
+        read_triples(saved(f"{header}\n{BODY}{header}\n{BODY}"))
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Alice,works at,Acme",
+        "ana,WORKS_AT,acme",
+        "cow,eats,grass",
+        "ana,ex:job,cook",
+        "ana,drove,car",
+        "x,is_a,y",
+    ],
+)
+def test_a_first_row_that_reads_as_a_statement_is_one(saved, row):
+    assert read_triples(saved(f"{row}\n{BODY}")).rows.select(PARTS).rows() == [tuple(row.split(",")), *ROWS]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Level 1,Level 2,Level 3\ntool,hand tool,rake\ntool,hand tool,hoe\ntool,mower,\n",
+        "L1;L2;L3;Notes\ntool;;;\n;hand tool;;small\n;;rake;\n;;hoe;\n;mower;;\n",
+        "Our tools\nSub-sub-category,Subcategory,Category\nrake,hand tool,tool\nhoe,,\nmower,,tool\n",
+        workbook(
+            a=[
+                ["level_0", "level_1", "level_2"],
+                ["tool", "hand tool", "rake"],
+                [None, None, "hoe"],
+                [None, "mower"],
+            ]
+        ),
+    ],
+    ids=["paths", "outline", "reversed", "merged cells"],
+)
+def test_a_column_for_each_level_gives_a_hierarchy(saved, content):
+    file = saved(content)
+    assert chosen_kind(Input(file.path, in_folder=True), None, None) == "triples"
+    links = [("hand tool", "tool"), ("rake", "hand tool"), ("hoe", "hand tool"), ("mower", "tool")]
+    assert read_triples(file).rows.select(PARTS).rows() == [
+        (child, "is_a", parent) for child, parent in links
+    ]
+
+
+def test_ranks_are_levels_and_an_epithet_gets_its_genus(saved):
+    rows = read_triples(saved("Family,Genus,Species\nLamiaceae,Thymus,vulgaris\n")).rows.select(PARTS).rows()
+    assert rows == [("Thymus", "is_a", "Lamiaceae"), ("Thymus vulgaris", "is_a", "Thymus")]
+
+
+def test_dates_and_truth_values_in_place_of_terms_are_named(cases, saved):
+    with pytest.raises(InputError, match=r"!A2 \(2024-09-02\), \w+!A4 \(true\)\. Format"):
+        read_triples(Input(cases / "tables/excel-dates/genes.xlsx"))
+    with pytest.raises(InputError, match=r"in a!D2 \(false\)\."):
+        read_triples(saved(workbook(a=[[None, "a", "binds", "false"], [None, "b", "binds", False]])))
+    with pytest.raises(InputError, match=r"in a!A2 \(true\)\."):
+        read_seeds(saved(workbook(a=[["rake"], [True]])))
+    assert "'2-Sep' at line 5" in read_triples(saved(CSV + "2-Sep,is_a,gene\n")).notes[0]
+
+
+def test_a_relation_may_have_values_for_objects(saved):
+    table = read_triples(saved(workbook(a=[PARTS, ("true", "is_a", "word"), ("dill", "edible", True)])))
+    assert table.rows.select(PARTS).rows() == [("true", "is_a", "word"), ("dill", "edible", "true")]
+    assert "a!C3 (true)" in table.notes[0]
+
+
+def test_a_far_cell_is_refused_before_it_takes_memory(saved):
+    with pytest.raises(InputError, match="column ALM and row 40004"):
+        read_triples(saved(workbook(a=[*ROWS, *[[]] * 40_000, [None] * 1000 + ["x"]])))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on memory")
+def test_a_long_text_in_every_cell_is_refused_and_the_next_workbook_is_read(saved, monkeypatch):
+    monkeypatch.setattr(confinement, "BASE_MEMORY", 64 << 20)
+    with pytest.raises(InputError, match=r"takes more than .* MB of memory"):
+        read_triples(saved(workbook(a=[["x" * 32_000] * 3] * 5000)))
+    assert read_triples(saved(workbook(a=ROWS))).rows.select(PARTS).rows() == ROWS
+
+
+@pytest.mark.parametrize("blank", ["n/a", "N/A", "#N/A", "NA", "-", "?", "not sure"])
+def test_no_answer_in_other_words_is_a_blank(saved, blank):
+    sheet = f"subject,relation,object,judgment\ndill,is_a,herb,yes\nrake,is_a,herb,{blank}\n"
+    assert read_judgments(saved(sheet)).select("subject", "value").rows() == [("dill", 2)]
 
 
 def test_a_term_is_not_taken_for_the_header_of_documents(saved):
