@@ -14,6 +14,7 @@ from typing import Any
 import polars as pl
 
 from kg.errors import InputError
+from kg.loaders.fields import DOCUMENT_FIELDS, SEPARATOR, keys_among, plain_key
 from kg.loaders.inputs import MAX_LINE, Input
 from kg.loaders.workbooks import read_sheets
 
@@ -97,9 +98,11 @@ def read_grids(file: Input, preview: bool = False) -> list[Grid]:
         case "parquet":
             return [_parquet(file, rows)]
         case "json":
-            return [_records(enumerate(_json_records(file), 1), "json")]
+            return [
+                _records(enumerate(records_in(parsed_json(file, file.decode(file.content()))), 1), "json")
+            ]
         case "jsonl":
-            return [_records(_first_records(file) if preview else json_lines(file, file.blocks()), "jsonl")]
+            return [_records(first_records(file) if preview else json_lines(file, file.blocks()), "jsonl")]
     raise file.error("this is not a table. Save it as CSV, TSV, Excel, JSON, JSON Lines or Parquet.")
 
 
@@ -178,6 +181,11 @@ def _spread(rows: pl.DataFrame) -> pl.DataFrame:
 def _parquet(file: Input, rows: int | None) -> Grid:
     try:
         frame = pl.read_parquet(file.content(), n_rows=rows)
+        frame = frame.with_columns(
+            frame[key].cast(pl.List(pl.String)).list.join(SEPARATOR)
+            for key in keys_among(frame.columns, DOCUMENT_FIELDS)
+            if frame[key].dtype in (pl.List(pl.String), pl.List(pl.Int64))
+        )
         flat = frame.select(series.cast(pl.String) for series in frame if not series.dtype.is_nested())
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise file.error(f"the Parquet file cannot be read ({error}). Write it again.") from None
@@ -189,7 +197,7 @@ def _numbered(frame: pl.DataFrame, first: int) -> pl.DataFrame:
     return frame.select(pl.int_range(first, first + frame.height).alias("line"), *cells)
 
 
-def _parsed(file: Input, text: str, line: int = 1) -> Any:
+def parsed_json(file: Input, text: str, line: int = 1) -> Any:
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
@@ -201,10 +209,10 @@ def _parsed(file: Input, text: str, line: int = 1) -> Any:
 def json_lines(file: Input, blocks: Iterable[bytes], first: int = 1) -> Iterator[tuple[int, Any]]:
     """Each record with its line, which is counted from `first`."""
     lines = (line for block in blocks for line in file.decode(block).removesuffix("\n").split("\n"))
-    return ((at, _parsed(file, line, at)) for at, line in enumerate(lines, first) if line.strip())
+    return ((at, parsed_json(file, line, at)) for at, line in enumerate(lines, first) if line.strip())
 
 
-def _first_records(file: Input) -> list[tuple[int, Any]]:
+def first_records(file: Input) -> list[tuple[int, Any]]:
     """The records up to any fault, which is for the reader of their kind to report."""
     if "\n" in file.preview.strip():
         start = file.preview.encode()
@@ -217,9 +225,8 @@ def _first_records(file: Input) -> list[tuple[int, Any]]:
     return first
 
 
-def _json_records(file: Input) -> Sequence[Any]:
+def records_in(top: Any) -> Sequence[Any]:
     """The array at the top, or the longest array of records just under it, as in `{"triples": [...]}`."""
-    top = _parsed(file, file.decode(file.content()))
     if isinstance(top, list):
         return top
     values = top.values() if isinstance(top, dict) and "text" not in top else ()
@@ -230,11 +237,15 @@ def _json_records(file: Input) -> Sequence[Any]:
 def _records(records: Iterable[tuple[int, Any]], format: str) -> Grid:
     """Objects' keys become a header row; arrays are rows as they stand."""
     keys: dict[str, None] = {}
+    lists: set[str] = set()
     lines, rows = [], []
     for line, record in records:
         if isinstance(record, dict):
             if not record.keys() <= keys.keys() and len(keys) < MAX_COLUMNS:
                 keys.update(dict.fromkeys(record))
+                lists = set(keys_among(keys, DOCUMENT_FIELDS))
+            for key in lists & record.keys():
+                record[key] = field_text(key, record[key])
             record = map(record.get, keys)
         elif not isinstance(record, list):
             record = [record]
@@ -252,3 +263,10 @@ def cell_text(value: object) -> str:
     if value is None or isinstance(value, dict | list):
         return ""
     return str(value).replace("\0", " ").encode(errors="replace").decode()
+
+
+def field_text(key: str, value: object) -> str:
+    """`cell_text`, except that a list of documents is kept, as one text."""
+    if isinstance(value, list) and plain_key(key) in DOCUMENT_FIELDS:
+        return SEPARATOR.join(map(cell_text, value))
+    return cell_text(value)
