@@ -6,6 +6,7 @@ node with another lane of its round.
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -47,10 +48,16 @@ def write(server: Server, lease: Lease, steps: list[Step], reporter: Reporter) -
         batch.send(run)
         lease.check(run)
 
+    in_lanes(steps, lambda batch: server.transact(partial(send, batch)), reporter)
+
+
+def in_lanes(steps: list[Step], commit: Callable[[Step], None], reporter: Reporter) -> None:
+    """Call `commit` with each batch of the steps."""
+
     def send_lane(lane: Lane) -> None:
         for batch in lane:
             if not stopped.is_set():
-                server.transact(partial(send, batch))
+                commit(batch)
                 advance(batch.rows.height)
 
     stopped = Event()

@@ -2,8 +2,9 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from typing import Any, Protocol, TypeVar
 
 import neo4j
@@ -13,6 +14,13 @@ from kg.errors import InputError, StoreError
 
 # Long enough for a cluster to elect a leader.
 RETRY_SECONDS = 15
+PAGE_ROWS = 5000
+
+_FORBIDDEN = (
+    "Neo.ClientError.Security.Forbidden",
+    "Neo.ClientError.General.ForbiddenOnReadOnlyDatabase",
+    "Neo.ClientError.General.WriteOnReadOnlyAccessDatabase",
+)
 
 T = TypeVar("T")
 
@@ -64,10 +72,13 @@ class Server:
         self._driver.close()
 
     @contextmanager
-    def session(self, access: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
+    def session(self, access: str = neo4j.WRITE_ACCESS, **options: Any) -> Iterator[neo4j.Session]:
         try:
             with self._driver.session(
-                database=self._database, default_access_mode=access, bookmark_manager=self._bookmarks
+                database=self._database,
+                default_access_mode=access,
+                bookmark_manager=self._bookmarks,
+                **options,
             ) as session:
                 yield session
         except (Neo4jError, DriverError) as error:
@@ -87,6 +98,15 @@ class Server:
         with self.session() as session:
             session.run(query, parameters).consume()
 
+    def pages(self, query: str, /, **parameters: Any) -> Iterator[dict[str, Sequence[Any]]]:
+        """The rows of a query, a page at a time and by column. The server refuses one that would write."""
+        with self.session(neo4j.READ_ACCESS, fetch_size=PAGE_ROWS) as session:
+            result = session.run(query, parameters)
+            keys, records = result.keys(), iter(result)
+            # A record's own iterator looks at each value in Python.
+            while rows := [tuple.__iter__(record) for record in islice(records, PAGE_ROWS)]:
+                yield dict(zip(keys, zip(*rows, strict=True), strict=True))
+
     def position(self) -> str:
         """A token that changes whenever anyone commits to the database."""
         with self.session() as session:
@@ -104,4 +124,9 @@ class Server:
             return f"Cannot reach Neo4j at {self.uri}: {cause}. Check that it is running, and run this again."
         if error.code == "Neo.ClientError.Database.DatabaseNotFound":
             return f"Neo4j at {self.uri} has no database {self._database or 'neo4j'!r}. Check NEO4J_DATABASE."
+        if error.code in _FORBIDDEN:
+            return (
+                f"Neo4j at {self.uri} does not let user {self._user!r} do this: {error.message} "
+                "Set NEO4J_USERNAME and NEO4J_PASSWORD to a user who may, on a database that is not read-only."
+            )
         return f"Neo4j at {self.uri} answered: {error.message}"
