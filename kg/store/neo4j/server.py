@@ -127,6 +127,6 @@ class Server:
         if error.code in _FORBIDDEN:
             return (
                 f"Neo4j at {self.uri} does not let user {self._user!r} do this: {error.message} "
-                "Set NEO4J_USERNAME and NEO4J_PASSWORD to a user who may, on a database that is not read-only."
+                "Set NEO4J_USERNAME and NEO4J_PASSWORD to a user who may, and check the database."
             )
         return f"Neo4j at {self.uri} answered: {error.message}"
