@@ -12,6 +12,7 @@ from benchmarks.harness import data_folder, kg, print_table
 from benchmarks.thesaurus import TUNED, Peer
 from kg import Workspace
 from kg.corpus.terms import term_keys
+from kg.jobs.parse import vocabulary_of
 from kg.scoring.placement.signals import Hierarchy, headed
 
 _TOP = 3
@@ -50,7 +51,7 @@ def by_head_word(held: pl.DataFrame, hierarchy: Hierarchy) -> pl.DataFrame:
 def put_back(workspace: Workspace, peer: Peer, held: pl.DataFrame, scratch: Path) -> pl.DataFrame:
     """A row for each `method` and held-out `uri` that it gives a place, and whether one is `right`."""
     sets.load_only(workspace, sets.write_without("dpv.ttl", set(held["uri"]), scratch / "reduced.ttl"))
-    hierarchy, language = sets.hierarchy(workspace), workspace._language()
+    hierarchy, language = sets.hierarchy(workspace), workspace.state.view().language
     ours = [
         workspace.suggest(),
         workspace.suggest(*held.join(hierarchy.labels, on="key", how="anti")["name"]),
@@ -76,7 +77,7 @@ def measure_suggest(keep: Path | None, folds: list[int]) -> None:
     with thesaurus_sets.corpus("privacy", keep) as workspace, tempfile.TemporaryDirectory() as scratch:
         leaves = sets.leaves(workspace, "dpv.ttl").filter("mentioned", pl.col("fold").is_in(folds))
         names = sets.hierarchy(workspace).labels["name"]
-        peer = Peer(workspace._vocabulary({}), sorted({*names, *names.str.split(" ").explode()}))
+        peer = Peer(vocabulary_of(workspace.state, {}), sorted({*names, *names.str.split(" ").explode()}))
         peer.train(**TUNED)
         rows = pl.concat(
             put_back(workspace, peer, held, Path(scratch)) for held in leaves.partition_by("fold")
@@ -99,7 +100,7 @@ def sample_extract(keep: Path | None, seed: int) -> None:
         tempfile.TemporaryDirectory() as scratch,
         Workspace((keep or Path(scratch)) / "wikipedia") as workspace,
     ):
-        if not workspace._corpus().catalogue:
+        if not workspace.state.corpus().catalogue:
             workspace.load(data_folder() / "wikipedia")
         timing = kg(workspace.path, "extract", "--limit", 0)
         print_table(

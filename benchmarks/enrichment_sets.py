@@ -7,8 +7,9 @@ import pyoxigraph
 
 from benchmarks.harness import data_folder
 from kg import Workspace
+from kg.jobs.check import mentioned
+from kg.known_terms import hierarchy_of
 from kg.scoring.placement.signals import Hierarchy
-from kg.workspace.concepts import hierarchy_of
 
 _SEED = 0
 FOLDS = 5
@@ -23,7 +24,7 @@ def load_only(workspace: Workspace, file: Path) -> None:
 
 
 def hierarchy(workspace: Workspace) -> Hierarchy:
-    return hierarchy_of(workspace.store.snapshot(), workspace._language())
+    return hierarchy_of(workspace.state.view())
 
 
 def leaves(workspace: Workspace, file: str) -> pl.DataFrame:
@@ -33,7 +34,9 @@ def leaves(workspace: Workspace, file: str) -> pl.DataFrame:
     labels = (
         whole.labels.join(whole.subclasses, left_on="uri", right_on="parent", how="anti")
         .join(whole.subclasses.group_by(uri="child").agg(parents="parent"), on="uri")
-        .with_columns(mentioned=pl.col("name").is_in(workspace._mentioned(whole.labels["name"]).implode()))
+        .with_columns(
+            mentioned=pl.col("name").is_in(mentioned(workspace.state, whole.labels["name"]).implode())
+        )
     )
     folds = (
         labels.group_by("uri")

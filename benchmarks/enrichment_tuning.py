@@ -11,6 +11,7 @@ from benchmarks import enrichment_sets as sets
 from benchmarks import thesaurus_sets
 from benchmarks.harness import print_table
 from kg import Workspace
+from kg.jobs.enrich import findings_of, plausibility
 from kg.scoring.placement.proposals import PLACES, WEIGHTS, log_odds, named, placed
 from kg.scoring.placement.signals import PAIR, Findings, Hierarchy, signals
 
@@ -58,12 +59,12 @@ def training_rows(workspace: Workspace) -> pl.DataFrame:
             sets.leaves(workspace, file).join(unseen, on="key", how="anti"),
             sets.hierarchy(workspace),
         )
-        findings = workspace._findings(hierarchy, pl.Series(dtype=pl.String))
+        findings = findings_of(workspace.state, hierarchy, pl.Series(dtype=pl.String))
         for held in leaves.sort("fold").partition_by("fold"):
             parts.append(examples(hierarchy, findings, held, len(parts)))
     rows, triple = pl.concat(parts), ["subject", "relation", "object"]
     pairs = rows.select(triple).unique()
-    pairs = pairs.with_columns(confidence=workspace._confidence(pairs))
+    pairs = pairs.with_columns(confidence=plausibility(workspace.state, pairs))
     return rows.join(pairs, on=triple).with_columns(confidence=log_odds(pl.col("confidence")))
 
 

@@ -31,6 +31,6 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
 def indexed(corpus: str, work: Path | None, lang: str = "en") -> Iterator[Workspace]:
     """A workspace with one of KG_DATA's corpora."""
     with TemporaryDirectory() as spare, Workspace((work or Path(spare)) / corpus) as workspace:
-        if not workspace._corpus().catalogue:
+        if not workspace.state.corpus().catalogue:
             workspace.load(data_folder() / corpus, kind="corpus", lang=lang)
         yield workspace

@@ -1,4 +1,4 @@
-"""The accuracy of `confidence` on the gold sets that it was not trained on, beside `webp`.
+"""The accuracy of `plausibility` on the gold sets that it was not trained on, beside `webp`.
 
 python -m benchmarks.plausibility [--work FOLDER]
 """
@@ -13,7 +13,7 @@ from kg.corpus.counting import CorpusCounts
 from kg.model import term_name
 from kg.scoring.evaluation.metrics import at_theta, average_precision, best_f1, calibration_error
 
-MEASURES = ["confidence", "webp"]
+MEASURES = ["plausibility", "webp"]
 PORTUGUESE = {
     "Portuguese C+I": ["HIPERONIMO*", "hyponymOf*"],
     "Portuguese C+I, TALES alone": ["HIPERONIMO*"],
@@ -27,14 +27,17 @@ HEADER = [
 def figures(name: str, scored: pl.DataFrame, relation: str, kinds: list[str] | None = None) -> list[object]:
     rows = scored.filter(pl.col("relation") == relation, pl.col("kind").is_in(kinds) if kinds else True)
     labels, status = rows["label"].to_numpy() == 1, rows["status"].to_numpy()
-    confidence, webp = (rows[measure].fill_null(np.nan).to_numpy() for measure in MEASURES)
+    plausibility, webp = (rows[measure].fill_null(np.nan).to_numpy() for measure in MEASURES)
     unknown, refused, accepted = status == "unknown", status[labels] == "invalid", status[~labels] == "valid"
     return [
         f"{name}, `{relation}`",
         int(labels.sum()),
         int((~labels).sum()),
-        *(f"{100 * cut.f1:.1f}" for cut in (best_f1(confidence, labels), at_theta(confidence, labels, 0.5))),
-        *(f"{metric(confidence, labels):.3f}" for metric in (average_precision, calibration_error)),
+        *(
+            f"{100 * cut.f1:.1f}"
+            for cut in (best_f1(plausibility, labels), at_theta(plausibility, labels, 0.5))
+        ),
+        *(f"{metric(plausibility, labels):.3f}" for metric in (average_precision, calibration_error)),
         *(f"{share.mean():.1%}" for share in (unknown, refused, accepted)),
         f"{100 * best_f1(webp, labels).f1:.1f}",
         f"{200 * labels.sum() / (labels.sum() + len(labels)):.1f}",
@@ -43,14 +46,14 @@ def figures(name: str, scored: pl.DataFrame, relation: str, kinds: list[str] | N
 
 def direction(name: str, scored: pl.DataFrame, relation: str) -> list[object]:
     """How often a true triple outranks its reverse. A tie, or no score, counts against it."""
-    rows = scored.filter(relation=relation).with_columns(pl.col("confidence").fill_null(0))
+    rows = scored.filter(relation=relation).with_columns(pl.col("plausibility").fill_null(0))
     both = rows.filter(kind="correct").join(
         rows.filter(kind="reversed"), left_on=["subject", "object"], right_on=["object", "subject"]
     )
     return [
         f"{name}, `{relation}`",
         both.height,
-        f"{(both['confidence'] > both['confidence_right']).mean():.1%}",
+        f"{(both['plausibility'] > both['plausibility_right']).mean():.1%}",
     ]
 
 
@@ -73,7 +76,7 @@ def portuguese(workspace: Workspace, files: list[str]) -> pl.DataFrame:
         term_name(pl.col(side)).alias(side) for side in terms
     )
     known = known.filter(pl.col("subject") != pl.col("object")).unique(maintain_order=True)
-    counts = CorpusCounts(workspace._corpus()).pair_counts(known, "sentence").table
+    counts = CorpusCounts(workspace.state.corpus()).pair_counts(known, "sentence").table
     true = known.filter((counts["fa"] >= 20) & (counts["fb"] >= 20))
     random = (
         true.with_columns(pl.col("subject").shuffle(seed=0))

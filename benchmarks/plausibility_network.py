@@ -1,4 +1,4 @@
-"""Fitting the network of `confidence`: AdamW on the cross-entropy, with dropout.
+"""Fitting the network of `plausibility`: AdamW on the cross-entropy, with dropout.
 
 scikit-learn's network has no dropout, which matters with labels as few and as noisy as these.
 """

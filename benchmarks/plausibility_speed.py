@@ -1,4 +1,4 @@
-"""`kg validate` by `confidence` on 100,000 triples and all of Wikipedia, against training word2vec on it.
+"""`kg validate` by `plausibility` on 100,000 triples and all of Wikipedia, against training word2vec on it.
 
 python -m benchmarks.plausibility_speed [--work FOLDER] [--share 1]
 
@@ -24,7 +24,7 @@ WORD2VEC = "import sys, gensim; gensim.models.Word2Vec(corpus_file=sys.argv[1], 
 
 def write_tokens(path: Path, workspace: Workspace, share: float) -> None:
     with path.open("wb") as file:
-        for segment in workspace._corpus().segments:
+        for segment in workspace.state.corpus().segments:
             lines = segment.whole_documents()["text"].str.split("\n").explode().sample(fraction=share, seed=0)
             tokens = lines.str.to_lowercase().str.extract_all(r"\w+").list.join(" ")
             tokens.filter(tokens != "").to_frame().write_csv(file, include_header=False, quote_style="never")
@@ -35,7 +35,7 @@ def warm_milliseconds(workspace: Workspace) -> list[float]:
     triples, times = gold("wordnet-dev").filter(kind="correct").sample(21, seed=0), []
     for triple in triples.select("subject", "relation", "object").iter_slices(1):
         started = time.perf_counter()
-        workspace.assess(triple)
+        workspace.assess(triple, ["plausibility"])
         assessed = time.perf_counter()
         workspace.explain(*triple.row(0))
         times.append((assessed - started, time.perf_counter() - assessed))
@@ -53,7 +53,7 @@ def main() -> None:
         for case, count, name in (("triples and no cache", TRIPLES, "wordnet-dev"), ("more", 10, "bless")):
             write_triples(folder / f"{count}.tsv", count, name)
             kg(path, "load", folder / f"{count}.tsv")
-            runs[f"`kg validate`, {count:,} {case}"] = kg(path, "validate")
+            runs[f"`kg validate`, {count:,} {case}"] = kg(path, "validate", "--measure", "plausibility")
         with Workspace(path) as workspace:
             warm = warm_milliseconds(workspace)
         write_tokens(folder / "tokens.txt", source, options.share)

@@ -1,4 +1,4 @@
-"""Rebuild the background vectors and the network of `confidence`.
+"""Rebuild the background vectors and the network of `plausibility`.
 
 python -m benchmarks.plausibility_training [--work FOLDER] [--folds N]
 
@@ -144,7 +144,7 @@ def with_counts(pairs: pl.DataFrame, corpus: Corpus, suffix: str = "") -> pl.Dat
 
 
 def corpora(workspace: Workspace, work: Path) -> list[Corpus]:
-    whole = workspace._corpus()
+    whole = workspace.state.corpus()
     documents = pl.concat(segment.whole_documents() for segment in whole.segments)
     documents = documents.with_columns(words=pl.col("text").str.count_matches(" ")).filter(
         pl.col("words") > 50
@@ -215,9 +215,9 @@ def main() -> None:
     options = parser.parse_args()
     with indexed("wikipedia", options.work) as workspace, TemporaryDirectory() as spare:
         if not options.folds:
-            vectors = background.Background.of(spaces_of(workspace._corpus()))
+            vectors = background.Background.of(spaces_of(workspace.state.corpus()))
             np.savez_compressed(background.path_of("en"), **asdict(vectors))
-        pairs = labelled_pairs(Path(spare), workspace._corpus())
+        pairs = labelled_pairs(Path(spare), workspace.state.corpus())
         data = pooled([examples(corpus, pairs) for corpus in corpora(workspace, Path(spare))])
     if options.folds:
         cross_validate(*data, options.folds)

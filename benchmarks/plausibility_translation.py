@@ -1,4 +1,4 @@
-"""Rebuild the background vectors of `confidence` for a language other than English.
+"""Rebuild the background vectors of `plausibility` for a language other than English.
 
 python -m benchmarks.plausibility_translation [--work FOLDER] [--corpus portuguese] [--lang pt]
 
@@ -69,9 +69,11 @@ def main() -> None:
     options, known = parser.parse_args(), background.shipped("en")
     with indexed("wikipedia", options.work) as workspace:
         rows = pl.DataFrame({"key": known.keys}).with_row_index("row")
-        english = common_words(workspace._corpus()).join(rows, on="key", maintain_order="left").head(WORDS)
+        english = (
+            common_words(workspace.state.corpus()).join(rows, on="key", maintain_order="left").head(WORDS)
+        )
     with indexed(options.corpus, options.work, options.lang) as workspace:
-        words = common_words(workspace._corpus()).head(WORDS)
+        words = common_words(workspace.state.corpus()).head(WORDS)
     spaces = [unit_rows(space[english["row"]].astype(np.float32)) for space in (known.topic, known.syntax)]
     made = background.Background.rounded(words["key"].to_numpy(), translated(words, english, spaces))
     np.savez_compressed(background.path_of(options.lang), **asdict(made))

@@ -20,6 +20,7 @@ from kg import Workspace
 from kg.corpus.counting import CorpusCounts
 from kg.corpus.terms import term_phrases
 from kg.errors import InputError
+from kg.jobs.count_sources import count_source
 from kg.scoring.remote.phrasing import Phrasebook
 from kg.scoring.remote.spelling import bare, inflect
 from tests.servers.search import create_index, opensearch
@@ -45,9 +46,11 @@ def count_requests(folder: Path) -> None:
             first, triples = len(service.requests), workspace.triples()
             workspace.validate("webp", 16, counts=service.address, rescore=True)
             assert workspace.triples().equals(triples)
-            book = Phrasebook(workspace._language(), literal=False)
+            book = Phrasebook(workspace.state.view().language, literal=False)
             paper = sum(3 * n * len(book.patterns([r])) for r, n in triples["relation"].value_counts().rows())
-            passed = workspace._named(gold).join(triples.filter(status="valid"), on="id", how="semi")
+            passed = (
+                workspace.state.view().named(gold).join(triples.filter(status="valid"), on="id", how="semi")
+            )
             failed = triples["reason"].str.starts_with("look-up failed").sum()
             right = f"{passed['label'].sum()} of {passed.height}"
             rows.append(
@@ -60,7 +63,7 @@ def count_requests(folder: Path) -> None:
 def compare_counts(folder: Path) -> None:
     with Workspace(folder / "privacy") as workspace, opensearch() as server:
         workspace.load(data_folder() / "ontologies/dpv.ttl", data_folder() / "privacy")
-        corpus, url = workspace._corpus(), f"{server}/kg-benchmark"
+        corpus, url = workspace.state.corpus(), f"{server}/kg-benchmark"
         sentences = pl.concat(segment.sentence_texts() for segment in corpus.segments)
         create_index(url, sentences)
         names = workspace.triples().select(pl.col("subject").append(pl.col("object")).unique().sort())[
@@ -68,7 +71,7 @@ def compare_counts(folder: Path) -> None:
         ]
         pairs = pl.DataFrame({"subject": names, "relation": "is_a", "object": names})
         local = CorpusCounts(corpus).pair_counts(pairs, "sentence")
-        with workspace._count_source(url) as source:
+        with count_source(workspace.state, url) as source:
             remote = source.pair_counts(pairs, "document")
         counts = pl.DataFrame({"name": names, "local": local.table["a"], "remote": remote.table["a"]})
         counts = counts.fill_null(0).filter(remote.failed.is_null(), pl.max_horizontal("local", "remote") > 0)

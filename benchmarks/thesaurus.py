@@ -10,6 +10,7 @@ from benchmarks import thesaurus_sets as sets
 from benchmarks.harness import print_table
 from kg import Workspace
 from kg.corpus.parsing.vocabulary import Vocabulary
+from kg.jobs.parse import vocabulary_of
 from kg.scoring.thesaurus import METHODS
 from kg.scoring.thesaurus.neighbours import neighbours
 
@@ -78,7 +79,7 @@ class Peer:
 
 
 def measure(workspace: Workspace, gold: sets.Gold) -> dict[str, float]:
-    vocabulary, seeds = workspace._vocabulary({}), sorted(gold)
+    vocabulary, seeds = vocabulary_of(workspace.state, {}), sorted(gold)
     lists = {f"`{method}`": workspace.neighbours(seeds, method, _TOP) for method in METHODS}
     lists["`fused`, no encoder"] = neighbours(vocabulary, vocabulary.find(seeds), "fused", _TOP, None)
     peer = Peer(vocabulary, seeds)

@@ -103,7 +103,8 @@ def attested(gold: Gold, workspace: Workspace) -> Gold:
     """The seeds that are terms of the corpus and have a neighbour that is one too, with those neighbours."""
     names = workspace.corpus_terms()["name"].to_list()
     key = keys_of(
-        list({*names, *gold, *(term for near in gold.values() for term in near)}), workspace._language()
+        list({*names, *gold, *(term for near in gold.values() for term in near)}),
+        workspace.state.view().language,
     )
     known = {key[name] for name in names}
     found = {

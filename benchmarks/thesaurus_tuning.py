@@ -13,6 +13,8 @@ from scipy.special import expit, log_softmax
 from benchmarks import thesaurus_sets as sets
 from benchmarks.harness import print_table
 from kg import Workspace
+from kg.jobs.parse import vocabulary_of
+from kg.jobs.thesaurus import term_encoder
 from kg.scoring.thesaurus.fused import extends, signals
 
 _SEEDS = 400  # of each set
@@ -21,12 +23,12 @@ _SHORTLIST = 400  # candidates for each seed
 
 def examples(workspace: Workspace, gold: sets.Gold) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """The signals of each seed's likeliest candidates, and whether each is a gold neighbour."""
-    vocabulary = workspace._vocabulary({})
+    vocabulary = vocabulary_of(workspace.state, {})
     names = random.Random(0).sample(sorted(gold), min(_SEEDS, len(gold)))
     seeds = vocabulary.find(names)
     seeds = seeds.only(np.flatnonzero(seeds.counts >= 5))
     shape = len(seeds), len(vocabulary.candidates)
-    found = signals(vocabulary, seeds, workspace._term_encoder(vocabulary, {}))
+    found = signals(vocabulary, seeds, term_encoder(workspace.state, vocabulary, {}))
     values = {name: np.broadcast_to(signal, shape) for name, signal in found}
     rough = sum(
         values[name] / values[name].std() for name in ("syntax", "topic", "head", "encoder", "frequency")

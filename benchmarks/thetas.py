@@ -9,14 +9,13 @@ import polars as pl
 from benchmarks.gold import SETS, arguments, gold, indexed
 from benchmarks.harness import print_table
 from kg.scoring.evaluation.metrics import at_theta, best_f1
-from kg.scoring.measures import MEASURES, Family
+from kg.scoring.measures import MEASURES
+from kg.scoring.measures.cooccurrence import Cooccurrence
 
 
 def main() -> None:
     triples = gold("wordnet-train").filter(pl.col("kind").is_in(SETS["C+I"]), relation="is_a")
-    names = [
-        m.name for m in MEASURES.values() if m.family is Family.COOCCURRENCE or m.name.startswith("webo")
-    ]
+    names = [m.name for m in MEASURES.values() if isinstance(m, Cooccurrence) or m.name.startswith("webo")]
     with indexed("wikipedia", arguments(__doc__).parse_args().work) as workspace:
         scored = workspace.assess(triples, names)
     rows, labels = [], scored["label"].to_numpy() == 1

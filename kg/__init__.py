@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING
 from kg.errors import KgError
 
 if TYPE_CHECKING:
+    from kg.view import Selection
     from kg.workspace import Workspace
 
-__all__ = ["KgError", "Workspace", "__version__"]
-__version__ = "0.1.0"
+__all__ = ["KgError", "Selection", "Workspace", "__version__"]
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> object:
     # Workspace brings Polars with it, which `kg --help` must not wait for.
-    if name == "Workspace":
-        from kg.workspace import Workspace
+    if name in ("Selection", "Workspace"):
+        from kg import view, workspace
 
-        return Workspace
+        return view.Selection if name == "Selection" else workspace.Workspace
     raise AttributeError(f"module 'kg' has no attribute {name!r}")

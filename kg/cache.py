@@ -129,7 +129,7 @@ def _decoded(content: memoryview) -> Parts:
         raise ValueError("damaged")
     table = content[int.from_bytes(content[-2 * _WORD : -_WORD]) : -2 * _WORD]
     parts: Parts = {}
-    cells = []
+    cells: list[Any] = []
     for name, kind, start, end, layout in json.loads(bytes(table)):
         if kind == "frame":
             parts[name] = pl.read_ipc(bytes(content[start:end]))

@@ -4,9 +4,12 @@ Stores keep the verdict that the scores gave. These functions lay people's decis
 withdrawing a judgment brings the score's verdict back.
 """
 
+from collections.abc import Callable
+
 import polars as pl
 
-from kg.model import RELATED, edge_id
+from kg.model import RELATED, RELATED_ID, RELATIONS, STATEMENT
+from kg.relations import respelled
 
 
 def standing(log: pl.DataFrame) -> pl.DataFrame:
@@ -29,6 +32,21 @@ def majorities(log: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def attached(log: pl.DataFrame, triples: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+    """The log, with each entry on its edge even if it spells the relation otherwise than the graph does."""
+    if log["relation"].is_in([*RELATIONS, RELATED]).all():
+        return log
+    edges = triples().filter(pl.col("subject").is_in(log["subject"].implode())).sort("id")
+    edges = edges.select(*STATEMENT, found="id").unique(STATEMENT, keep="first")
+    spelled = log.with_columns(respelled(log["relation"], edges["relation"].unique()))
+    known = pl.col("edge").is_in(triples()["id"].implode()) | (pl.col("relation") == log["relation"])
+    return (
+        spelled.join(edges, on=STATEMENT, how="left", maintain_order="left")
+        .with_columns(edge=pl.when(known).then("edge").otherwise(pl.coalesce("found", "edge")))
+        .drop("found")
+    )
+
+
 def judged_triples(triples: pl.DataFrame, log: pl.DataFrame) -> pl.DataFrame:
     """Add `judgment`, and let a majority for 2 or 0 decide `valid`, `status` and `reason`."""
 
@@ -39,7 +57,11 @@ def judged_triples(triples: pl.DataFrame, log: pl.DataFrame) -> pl.DataFrame:
         ).otherwise(pl.col(column))
 
     return triples.join(
-        majorities(log), left_on="id", right_on="edge", how="left", maintain_order="left"
+        majorities(attached(log, lambda: triples)),
+        left_on="id",
+        right_on="edge",
+        how="left",
+        maintain_order="left",
     ).with_columns(
         valid=decided("valid", True, False),
         status=decided("status", "valid", "invalid"),
@@ -53,7 +75,7 @@ def judged_related(related: pl.DataFrame, log: pl.DataFrame) -> pl.DataFrame:
     if votes.is_empty():
         return related.with_columns(judgment=pl.lit(None, pl.Int64))
     return (
-        related.with_columns(edge=edge_id(pl.col("seed_id"), pl.lit(RELATED), pl.col("term_id")))
+        related.with_columns(edge=RELATED_ID)
         .join(votes, on="edge", how="left", maintain_order="left")
         .drop("edge")
     )

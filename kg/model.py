@@ -6,15 +6,18 @@ from typing import Final
 
 import polars as pl
 
-FORMAT_VERSION: Final = 1
+FORMAT_VERSION: Final = 2
 MAX_TERM_LENGTH: Final = 2000
 
 RELATIONS: Final = ("is_a", "part_of", "synonym", "causes", "used_for")
+STATEMENT: Final = ("subject", "relation", "object")
 STATUSES: Final = ("valid", "invalid", "unknown")
 
 Schema = Mapping[str, pl.DataType]
 _TEXT, _TEXTS, _FLOAT, _FLAG, _INT = pl.String(), pl.List(pl.String), pl.Float64(), pl.Boolean(), pl.Int64()
 
+# What a verdict rests on. `place` is a page or a heading of the `document`.
+GROUNDS: Final[Schema] = dict.fromkeys(("basis", "evidence", "document", "place", "proposal"), _TEXT)
 VERDICT: Final[Schema] = {
     "valid": _FLAG,
     "status": _TEXT,
@@ -22,6 +25,15 @@ VERDICT: Final[Schema] = {
     "measure": _TEXT,
     "theta": _FLOAT,
     "stale": _FLAG,
+    **GROUNDS,
+}
+# What a source may say of a triple besides its three parts. A key is a concept's IRI or an entity's id, and
+# a `claim` is a description to check in place of the relation. Triples that differ in those are two edges.
+DETAILS: Final[Schema] = {
+    "subject_key": _TEXT,
+    "object_key": _TEXT,
+    "claim": _TEXT,
+    "documents": _TEXTS,  # where to seek the evidence; null for anywhere
 }
 
 # The property graph. `triples` also has one Float64 column for each computed measure. Edge tables
@@ -40,6 +52,7 @@ GRAPH_TABLES: Final[Mapping[str, Schema]] = {
         "object_id": _TEXT,
         "sources": _TEXTS,
         "axioms": _TEXTS,
+        **DETAILS,
         **VERDICT,
     },
     "related": {
@@ -70,7 +83,12 @@ RECORD_TABLES: Final[Mapping[str, Schema]] = {
     "corpus_sources": _SOURCES,
     "statements": {"source": _TEXT, "subject": _TEXT, "predicate": _TEXT, "object": _TEXT, "lang": _TEXT},
     "originals": {"source": _TEXT, "format": _TEXT, "base": _TEXT, "content": pl.Binary()},
-    "assertions": {"source": _TEXT, "subject": _TEXT, "relation": _TEXT, "object": _TEXT},
+    "assertions": {
+        "source": _TEXT,
+        **dict.fromkeys(STATEMENT, _TEXT),
+        **DETAILS,
+        "origin": _TEXT,  # how the source itself knows the edge
+    },
     "seeds": {"source": _TEXT, "text": _TEXT},
     "patterns": {"source": _TEXT, "content": _TEXT},
     "senses": {  # WordNet's nouns, a row for each sense of a word
@@ -122,11 +140,24 @@ def empty(table: str) -> pl.DataFrame:
     return pl.DataFrame(schema=TABLES[table])
 
 
+def conformed(table: str, frame: pl.DataFrame) -> pl.DataFrame:
+    """`frame` with the table's columns first, null where it lacks one, as one of an earlier format does."""
+    schema = TABLES[table]
+    missing = (pl.lit(None, dtype).alias(name) for name, dtype in schema.items() if name not in frame)
+    return frame.with_columns(missing).select(*schema, pl.exclude(schema))
+
+
 def measure_columns(triples: pl.DataFrame) -> list[str]:
     """The names of the measures that a `triples` table holds."""
     return [
         name for name, dtype in triples.schema.items() if dtype == _FLOAT and name not in TABLES["triples"]
     ]
+
+
+def verdict_score(triples: pl.DataFrame) -> pl.Expr:
+    """The score of the measure that gave each triple its verdict."""
+    scores = (pl.when(pl.col("measure") == name).then(name) for name in measure_columns(triples))
+    return pl.coalesce(*scores, pl.lit(None, pl.Float64))
 
 
 def term_name(text: pl.Expr) -> pl.Expr:
@@ -146,13 +177,21 @@ def term_id(name: pl.Expr, lang: str | pl.Expr) -> pl.Expr:
 
 
 def edge_id(subject_id: pl.Expr, relation: pl.Expr, object_id: pl.Expr) -> pl.Expr:
-    """An edge's identity: 20 hex digits that depend on nothing but its terms and its relation."""
+    """An edge's identity: 20 hex digits that depend on nothing but its terms and its relation.
+
+    A further edge with the same three, but with other `DETAILS`, has a hyphen and more digits after them.
+    """
 
     def digests(keys: pl.Series) -> pl.Series:
-        return pl.Series([blake2b(key.encode(), digest_size=10).hexdigest() for key in keys], dtype=_TEXT)
+        return pl.Series([k and blake2b(k.encode(), digest_size=10).hexdigest() for k in keys], dtype=_TEXT)
 
     key = pl.concat_str(subject_id, relation, object_id, separator="\t")
     return key.map_batches(digests, return_dtype=_TEXT, is_elementwise=True)
+
+
+RELATED_ID: Final = edge_id(pl.col("seed_id"), pl.lit(RELATED), pl.col("term_id"))
+EXACT: Final = pl.col("scope").is_null() | (pl.col("scope") == "exact")
+"""Whether a label means just what its concept does."""
 
 
 def identified(triples: pl.DataFrame, lang: str) -> pl.DataFrame:

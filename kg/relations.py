@@ -1,11 +1,14 @@
 """The five relations, and the other names that files give them."""
 
 import re
-from functools import cache
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
 
 import polars as pl
 
-from kg.model import name_of
+from kg.errors import require_choice
+from kg.model import RELATED, RELATIONS
 
 # For each relation: the names that read the same way, then those that read object first.
 _ALIASES = {
@@ -54,8 +57,14 @@ def relation_words(name: str) -> str:
     local = name.strip().strip("<>")
     if " " not in local:
         local = re.split(r"[#/:]", local.rstrip("/"))[-1] or local
-    spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z])|[_-]", " ", local)
-    return name_of(spaced).lower()
+    return relation_key(local)
+
+
+@lru_cache(maxsize=100_000)
+def relation_key(name: str) -> str:
+    """What the spellings of one relation share: WORKS_AT, worksAt and "works at" all give "works at"."""
+    spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[^\W_])[_-]+(?=[^\W_])|^_+|_+$", " ", name)
+    return " ".join(unicodedata.normalize("NFC", spaced).lower().split())
 
 
 @cache
@@ -80,3 +89,21 @@ def oriented(rows: pl.DataFrame) -> pl.DataFrame:
         object=pl.when(flipped).then("subject").otherwise("object"),
         relation=pl.col("relation").replace({name: relation for name, (relation, _) in meanings.items()}),
     )
+
+
+def respelled(names: pl.Series, stored: Iterable[str]) -> pl.Series:
+    """One spelling for each relation in `names`: a `stored` one if any, since edges' ids depend on it."""
+    own = sorted(set(names) - {*RELATIONS, RELATED, None})
+    if not own:
+        return names
+    chosen = {relation_key(name): name for name in [*own, *sorted(stored)]}
+    return names.replace({name: chosen[relation_key(name)] for name in own})
+
+
+def stored_spellings(name: str, stored: Iterable[str]) -> list[str]:
+    """The `stored` relations that `name` means: as an alias, in another spelling, or without a prefix."""
+    relation, choices = resolve_relation(name)[0], list(dict.fromkeys([*RELATIONS, *sorted(stored)]))
+    for reading in (relation_key, relation_words):
+        if found := [choice for choice in choices if reading(choice) == reading(relation)]:
+            return found
+    return [require_choice("relation", relation, choices)]

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import wraps
 
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
@@ -109,3 +110,11 @@ def sigma(fa: Floats, fb: Floats, words: Floats) -> Floats:
         return np.clip(np.log(np.maximum(frequency, 1) / total) / np.log(1 / total), 0, 1)
 
     return 100 * significance(fa) * significance(fb)
+
+
+IMPOSSIBLE = "impossible counts: the terms were found together more often than apart"
+
+
+def arrays(table: pl.DataFrame, *names: str) -> list[Floats]:
+    """Columns of counts, as the formulas take them."""
+    return [table[name].fill_null(0).to_numpy().astype(np.float64) for name in names]

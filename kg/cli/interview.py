@@ -8,9 +8,9 @@ import typer
 
 from kg.cli.output import printable
 from kg.errors import KgError
+from kg.jobs.judge import rater_name
 from kg.model import RELATED
 from kg.workspace import Workspace
-from kg.workspace.judging import rater_name
 
 Statement = tuple[str, str, str]
 

@@ -121,7 +121,7 @@ def evaluate(
       kg evaluate gold.tsv --report evaluation.html
       kg evaluate gold.tsv --measure webp --table f1 --format json
     """
-    from kg.workspace.judging import TABLES
+    from kg.jobs.evaluate import TABLES
 
     if table is not None:
         require_choice("table", table, TABLES)

@@ -15,11 +15,11 @@ Relations = Annotated[
     list[str] | None, typer.Option("--relation", metavar="R", help="Only this relation. Repeatable.")
 ]
 Unit = Annotated[
-    str,
+    str | None,
     typer.Option(metavar="UNIT", help="What co-occurrence measures count: sentence, paragraph or document."),
 ]
 SplitTerms = Annotated[
-    bool, typer.Option("--split-terms", help="Average co-occurrence over the words of multi-word terms.")
+    bool | None, typer.Option(help="Average co-occurrence over the words of multi-word terms.")
 ]
 Rescore = Annotated[bool, typer.Option("--rescore", help="Count again, even where scores are fresh.")]
 
@@ -61,14 +61,14 @@ def score(
     kg score --measure pmi lin webp
     kg score --measure all
     """
-    from kg.workspace.counting import Service
+    from kg.jobs.count_sources import Service
 
     summary = open_workspace(ctx).score(
         *measure or (),
         *more or (),
         relations=relation or (),
-        unit=unit,
-        split_terms=split_terms,
+        unit=unit or "paragraph",
+        split_terms=bool(split_terms),
         counts=Service(counts, offline, max_requests, contact, remember),
         rescore=rescore,
     )
@@ -84,12 +84,12 @@ def validate(
         typer.Option(metavar="[R=]T", help="The score to exceed, or one relation's. Repeatable."),
     ] = None,
     relation: Relations = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Call all that does not pass invalid.")] = False,
+    strict: Annotated[bool | None, typer.Option(help="Call all that does not pass invalid.")] = None,
     fail_on_invalid: Annotated[
         bool, typer.Option("--fail-on-invalid", help="Exit with status 1 if any triple is invalid.")
     ] = False,
-    unit: Unit = "paragraph",
-    split_terms: SplitTerms = False,
+    unit: Unit = None,
+    split_terms: SplitTerms = None,
     rescore: Rescore = False,
     counts: Counts = None,
     offline: Offline = False,
@@ -100,12 +100,14 @@ def validate(
 ) -> None:
     """Check each triple against the text: valid, invalid or unknown.
 
+    Without --measure, it repeats the last measure, thetas and options.
+
     \b
     kg validate
     kg validate --measure webp --theta 16
     kg validate --measure webp --theta 16 --theta part_of=33
     """
-    from kg.workspace.counting import Service
+    from kg.jobs.count_sources import Service
 
     thetas = dict(map(_theta, theta or ()))
     workspace = open_workspace(ctx)
@@ -122,7 +124,7 @@ def validate(
     )
     show(summary, format)
     totals = ", ".join(f"{summary[status].sum():,} {status}" for status in ("valid", "invalid", "unknown"))
-    meanings = STRICT_VERDICTS if strict else VERDICTS
+    meanings = STRICT_VERDICTS if workspace.state.view().graph.meta["verdicts"]["strict"] else VERDICTS
     workspace.reporter.notice(f"\n{summary['triples'].sum():,} triples: {totals}.\n{meanings}\n{NEXT_STEPS}")
     if fail_on_invalid and summary["invalid"].sum():
         typer.echo("Error: some triples are invalid. `kg triples --status invalid` lists them.", err=True)
@@ -187,7 +189,7 @@ def explain(
     \b
     kg explain "email address" is_a "personal information"
     """
-    from kg.workspace.counting import Service
+    from kg.jobs.count_sources import Service
 
     service = Service(counts, offline, max_requests, contact)
     explanation = open_workspace(ctx).explain(

@@ -10,7 +10,7 @@ from xxhash import xxh3_64_hexdigest
 
 from kg.export.namespaces import NAMESPACE
 from kg.judgments import majorities
-from kg.model import RELATED, edge_id, measure_columns
+from kg.model import EXACT, RELATED, RELATED_ID, verdict_score
 
 Keys = Callable[[pl.Series], pl.Series]
 
@@ -18,8 +18,6 @@ DEFAULT_NAMESPACE = "https://example.org/ontology#"
 ENDS = ("subject", "object")
 # These relations give a concept another wording, unless both ends are concepts. They have no direction.
 LEXICAL = pl.col("relation").is_in(["synonym", RELATED])
-RELATED_ID = edge_id(pl.col("seed_id"), pl.lit(RELATED), pl.col("term_id"))
-SAME_MEANING = pl.col("scope").is_null() | (pl.col("scope") == "exact")
 
 
 @dataclass(frozen=True)
@@ -89,12 +87,6 @@ def claims(
     )
 
 
-def verdict_score(triples: pl.DataFrame) -> pl.Expr:
-    """The score of the measure that gave each triple its verdict."""
-    scores = (pl.when(pl.col("measure") == name).then(name) for name in measure_columns(triples))
-    return pl.coalesce(*scores, pl.lit(None, pl.Float64))
-
-
 def placed(
     found: pl.DataFrame, labels: pl.DataFrame, terms: pl.DataFrame, keys: Keys
 ) -> tuple[pl.DataFrame, list[str]]:
@@ -148,7 +140,7 @@ def _meanings(names: pl.Series, labels: pl.DataFrame, keys: Keys) -> pl.DataFram
     wanted = keyed(names.to_frame("name"))
     distance = 2 * (pl.col("name") != pl.col("name_right")) + (pl.col("kind") == "alternative")
     best = (
-        wanted.join(keyed(labels.filter(SAME_MEANING)), on="key")
+        wanted.join(keyed(labels.filter(EXACT)), on="key")
         .filter(distance == distance.min().over("name"))
         .group_by("name")
         .agg(pl.col("uri").min(), shared=pl.col("uri").n_unique() > 1)

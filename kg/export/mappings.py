@@ -7,11 +7,11 @@ from collections.abc import Mapping
 import polars as pl
 from xxhash import xxh3_64_hexdigest
 
-from kg.export.additions import SAME_MEANING, Enrichment
+from kg.export.additions import Enrichment
 from kg.export.cells import spreadsheet_safe
 from kg.export.conventions import Conventions
 from kg.export.namespaces import KG, NAMESPACE, OWL, PREFIXES, SKOS
-from kg.model import RELATED, term_name
+from kg.model import EXACT, RELATED, term_name
 
 _PROBABILITIES = ["confidence", "suggestion"]
 
@@ -120,7 +120,7 @@ def solr_synonyms(enrichment: Enrichment) -> bytes:
     additions = enrichment.additions
     wordings = pl.concat(
         [
-            enrichment.labels.filter(SAME_MEANING, lang=enrichment.lang)
+            enrichment.labels.filter(EXACT, lang=enrichment.lang)
             .sort(pl.col("kind") == "alternative", maintain_order=True)
             .select("uri", "text"),
             enrichment.new_concepts,

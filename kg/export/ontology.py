@@ -7,10 +7,10 @@ from typing import Any
 import polars as pl
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
-from kg.export.additions import SAME_MEANING, Enrichment
+from kg.export.additions import Enrichment
 from kg.export.conventions import Conventions, conventions_of
 from kg.export.namespaces import KG, OWL, RDF, RDFS, SKOS, XSD
-from kg.model import RELATED
+from kg.model import EXACT, RELATED
 
 Node = str | NamedNode | BlankNode  # a string is an IRI
 
@@ -74,7 +74,7 @@ def thesaurus(enrichment: Enrichment) -> list[Triple]:
     predicate = (
         pl.when(pl.col("kind") != "alternative")
         .then(pl.lit(SKOS + "prefLabel"))
-        .when(SAME_MEANING)
+        .when(EXACT)
         .then(pl.lit(SKOS + "altLabel"))
         .otherwise(pl.lit(SKOS + "hiddenLabel"))
     )

@@ -18,8 +18,9 @@ from xxhash import xxh3_64_hexdigest
 
 from kg.errors import BusyError, StoreError
 from kg.files import write_atomically
-from kg.model import FORMAT_VERSION, JUDGMENTS, empty
-from kg.store.protocol import Where
+from kg.model import FORMAT_VERSION, JUDGMENTS, conformed, empty
+from kg.settings import Settings, upgraded
+from kg.store.protocol import Where, narrowed
 
 if TYPE_CHECKING:
     from kg.store.arcade.engine import Engine
@@ -29,7 +30,7 @@ class FolderTables:
     """One manifest's tables. Their files are mapped at once, so a later commit cannot take them away."""
 
     def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
-        self.meta: dict[str, Any] = deepcopy(manifest["meta"])
+        self.meta: Settings = deepcopy(manifest["meta"])
         self.changed: dict[str, pl.DataFrame] = {}
         self.manifest = manifest
         self._folder = folder
@@ -49,10 +50,7 @@ class FolderTables:
     ) -> pl.DataFrame:
         if table not in self._frames:
             self._frames[table] = self._load(table)
-        frame = self._frames[table]
-        for column, values in (where or {}).items():
-            frame = frame.filter(pl.col(column).is_in(list(values)))
-        return frame if columns is None else frame.select(columns)
+        return narrowed(self._frames[table], columns, where)
 
     def put(self, table: str, frame: pl.DataFrame) -> None:
         self._frames[table] = self.changed[table] = frame
@@ -76,7 +74,7 @@ class FolderTables:
                 f"{self._folder / name} is damaged or missing. Restore it from a backup, or delete "
                 f"{self._folder.parent / 'manifest.json'} and load your files again; judgments are kept."
             )
-        return pl.read_parquet(content)
+        return conformed(table, pl.read_parquet(content))
 
 
 class EmbeddedStore:
@@ -211,12 +209,12 @@ class EmbeddedStore:
                 f"{path} is damaged, or is not kg's. Restore it from a backup, or delete it and load "
                 "your files again; judgments are kept."
             ) from None
-        if version != FORMAT_VERSION:
+        if version not in range(1, FORMAT_VERSION + 1):
             raise StoreError(
                 f"{self.folder} has format version {version}, and this kg reads version {FORMAT_VERSION}. "
                 "Upgrade kg to open it."
             )
-        return manifest
+        return manifest | {"meta": upgraded(manifest["meta"], version)}
 
     def _commit(self, tables: FolderTables) -> None:
         names = dict(tables.manifest["tables"])

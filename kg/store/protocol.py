@@ -1,20 +1,28 @@
 """What the jobs need from a back end. `kg.model` has the tables' schemas."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Protocol
 
 import polars as pl
 
+from kg.settings import Settings
+
 Where = Mapping[str, Sequence[Any]]
+
+
+def narrowed(frame: pl.DataFrame, columns: Sequence[str] | None, where: Where | None) -> pl.DataFrame:
+    """What `Snapshot.read` gives of a table that is in memory."""
+    for column, values in (where or {}).items():
+        frame = frame.filter(pl.col(column).is_in(list(values)))
+    return frame if columns is None else frame.select(columns)
 
 
 class Snapshot(Protocol):
     """The tables as one commit left them."""
 
-    meta: dict[str, Any]
-    """Small JSON settings that belong to the commit, such as the language."""
+    meta: Settings
 
     def read(
         self, table: str, columns: Sequence[str] | None = None, where: Where | None = None
@@ -28,6 +36,11 @@ class Snapshot(Protocol):
 
 class Transaction(Snapshot, Protocol):
     """A snapshot that sees its own changes, to tables and to `meta`."""
+
+    @property
+    def changed(self) -> Collection[str]:
+        """The tables that were put."""
+        ...
 
     def put(self, table: str, frame: pl.DataFrame) -> None:
         """Replace a whole table at the commit."""

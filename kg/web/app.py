@@ -11,10 +11,10 @@ from fastapi.staticfiles import StaticFiles
 
 import kg
 from kg.errors import InputError, KgError, NotFoundError
+from kg.jobs.query import TIMEOUT
 from kg.web import reading, reviewing
 from kg.web.guard import DOCS, HEALTH, OPENAPI, Access, Guard
 from kg.workspace import Workspace
-from kg.workspace.querying import TIMEOUT
 
 _STATIC = Path(__file__).parent / "static"
 _DESCRIPTION = (

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 
 from kg.errors import require_choice
 from kg.queries.library import named_queries
+from kg.view import Selection
 from kg.web.exchange import MAX_ROWS, Limit, Offset, Opened, Text, Triple, record, rows
-from kg.workspace.browsing import Selection
 
 router = APIRouter()
 

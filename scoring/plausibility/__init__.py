@@ -1,1 +1,1 @@
-"""The measure `confidence`: one probability from all the evidence in a corpus."""
+"""The measure `plausibility`: one probability from all the evidence in a corpus."""

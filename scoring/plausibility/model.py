@@ -1,4 +1,4 @@
-"""The network that reads a pair's features, and the odds that turn its readings into a confidence.
+"""The network that reads a pair's features, and the odds that turn its readings into a plausibility.
 
 `python -m benchmarks.plausibility_training` rebuilds its weights.
 """
@@ -42,7 +42,7 @@ class Model:
 
     @cached_property
     def digest(self) -> str:
-        """Changes with whatever can change a confidence, besides the text."""
+        """Changes with whatever can change a plausibility, besides the text."""
         files = [PATH.with_name("cues.toml"), *sorted(PATH.parent.glob("background-*.npz"))]
         cues = b"".join(file.read_bytes() for file in files)
         return xxh3_64_hexdigest(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 from functools import cached_property
 from threading import Lock
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -90,9 +91,12 @@ def spaces_of(corpus: Corpus) -> Spaces:
     with _building:
         if corpus not in _opened:
             kept = corpus.derived.keyed("spaces", corpus.language.lexicon_fingerprint).get("arrays", build)
-            parts = (("vocabulary", CommonWords), ("topic", Space), ("syntax", Space))
+
+            def part(name: str, kind: Any) -> Any:
+                return kind(*(kept[f"{name}.{field.name}"] for field in fields(kind)))
+
             _opened[corpus] = Spaces(
-                *(kind(*(kept[f"{name}.{field.name}"] for field in fields(kind))) for name, kind in parts)
+                part("vocabulary", CommonWords), part("topic", Space), part("syntax", Space)
             )
         return _opened[corpus]
 

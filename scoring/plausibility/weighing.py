@@ -1,4 +1,4 @@
-"""From the evidence to each triple's confidence, and to the facts that its verdict needs."""
+"""From the evidence to each triple's plausibility, and to the facts that its verdict needs."""
 
 from concurrent.futures import ThreadPoolExecutor
 

@@ -54,7 +54,7 @@ def garden(workspace, tmp_path):
         ("tool", term, "en:tool", f"en:{term}", "fused", 0.5, rank, None)
         for rank, term in enumerate(["gear, etc", "soil"], 1)
     ]
-    with workspace._writing() as change:
+    with workspace.state.writing() as change:
         graph = change.graph
         verdicts = rows.select(schema[:4]).with_columns(measure=pl.lit("webp"), theta=16.0)
         graph.put("triples", graph.read("triples").update(verdicts, on=schema[:3]).with_columns(webp=42.5))

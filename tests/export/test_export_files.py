@@ -148,7 +148,7 @@ def test_every_format_works_with_nothing_to_add(workspace, cases, format):
 
 
 def test_the_command_warns_of_stale_scores_and_explains_mistakes(garden, run, tmp_path):
-    with garden._writing() as change:
+    with garden.state.writing() as change:
         change.graph.meta["scores"] = {"webp": {}}
     assert "stale" in run("export", "out.ttl", "--as", "skos").stderr
     assert "hasTopConcept" in (tmp_path / "out.ttl").read_text()

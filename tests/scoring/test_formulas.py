@@ -1,4 +1,5 @@
 from math import exp, log, log2, sqrt
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -8,11 +9,11 @@ from hypothesis import strategies as st
 
 from kg.corpus.counts import HITS, Counts
 from kg.corpus.language import load_language
-from kg.scoring.measures import MEASURES, Family
-from kg.scoring.scorer import Options, Scorer
-from kg.scoring.verdicts import verdicts
+from kg.scoring.measures import MEASURES
+from kg.scoring.measures.base import Batch, Options
+from kg.scoring.verdicts import Validation
 
-BY_COUNTS = [measure for measure in MEASURES.values() if measure.formula is not None]
+BY_COUNTS = [measure for measure in MEASURES.values() if measure.needs in ("patterns", "pairs")]
 THREE_PATTERNS = load_language("xx", ['[patterns]\nis_a = ["{x} p {y}", "{x} q {y}", "{x} r {y}"]'])
 TRIPLE = pl.DataFrame({"subject": ["x"], "relation": ["is_a"], "object": ["y"]})
 
@@ -39,7 +40,7 @@ class Given:
 
 
 def scores(source, name):
-    return Scorer(TRIPLE, source, THREE_PATTERNS).scores(MEASURES[name], Options())
+    return Batch(TRIPLE, source, SimpleNamespace(language=THREE_PATTERNS)).scores(MEASURES[name], Options())
 
 
 @pytest.fixture(scope="module")
@@ -86,12 +87,12 @@ def test_one_pattern_is_half_of_two_and_not_enough_for_hashits(table):
 def test_odd_counts_get_no_wrong_verdict(table, measure):
     def verdict(case):
         found = scores(table[case], measure.name)
-        return found["value"].item(), verdicts(found, measure, pl.Series([0.0]), False)["status"].item()
+        return found["value"].item(), Validation(measure, 0).verdicts(TRIPLE, found)["status"].item()
 
     assert verdict("never_together")[0] == verdict("unseen_term")[0] == 0
     assert verdict("never_together")[1] != "valid"
     assert verdict("impossible_joint") == (None, "unknown")
-    if measure.top and (measure.family is Family.COOCCURRENCE or measure.name.endswith("_best")):
+    if measure.top and (measure.needs == "pairs" or measure.name.endswith("_best")):
         assert verdict("everywhere")[0] == verdict("seen_once")[0] == measure.top
 
 

@@ -10,9 +10,10 @@ from kg import Workspace
 from kg.corpus.counting import CorpusCounts
 from kg.corpus.language import load_language
 from kg.errors import InputError
-from kg.scoring import scorer
+from kg.jobs.count_sources import offered_by
 from kg.scoring.evaluation.metrics import at_theta
-from kg.scoring.measures import MEASURES, default_measure
+from kg.scoring.measures import MEASURES, default_measure, plausibility
+from kg.scoring.measures.base import Batch, Options
 from kg.scoring.plausibility import features, spaces
 from kg.scoring.plausibility.background import known_spaces
 from kg.scoring.plausibility.cues import CUES, cues_for
@@ -34,7 +35,7 @@ def frame(*triples):
 
 
 def verdict(workspace, triple):
-    return workspace.assess(frame(triple)).select("status", "reason").row(0)
+    return workspace.assess(frame(triple), ["plausibility"]).select("status", "reason").row(0)
 
 
 def load(workspace, name, text, **options):
@@ -77,7 +78,9 @@ def test_a_short_text_decides_only_what_it_states(garden, triple, status, reason
 
 
 def test_an_absent_term_gets_no_score(garden):
-    scores = garden.assess(frame("okra|is_a|herb", "...|is_a|herb", "dill|is_a|herb"))["confidence"]
+    scores = garden.assess(frame("okra|is_a|herb", "...|is_a|herb", "dill|is_a|herb"), ["plausibility"])[
+        "plausibility"
+    ]
     assert scores.is_null().to_list() == [True, True, False]
 
 
@@ -161,19 +164,21 @@ def test_the_background_is_keyed_as_the_corpus_is(tmp_path, lang, text):
 def test_statistics_are_built_once_and_again_when_damaged(garden, monkeypatch):
     builds, build = [], spaces.build_spaces
     monkeypatch.setattr(spaces, "build_spaces", lambda corpus: builds.append(1) or build(corpus))
-    first, second = (garden.assess(frame("mint|is_a|herb"))["confidence"][0] for _ in range(2))
+    first, second = (
+        garden.assess(frame("mint|is_a|herb"), ["plausibility"])["plausibility"][0] for _ in range(2)
+    )
     assert len(builds) == 1
     (path,) = cached(garden)
     content = path.read_bytes()
     path.unlink()
     path.write_bytes(content[:-100] + b"\xff" * 20 + content[-80:])
     garden.close()
-    assert first == second == garden.assess(frame("mint|is_a|herb"))["confidence"][0]
+    assert first == second == garden.assess(frame("mint|is_a|herb"), ["plausibility"])["plausibility"][0]
     assert len(builds) == 2
 
 
 def test_statistics_go_with_the_text(garden):
-    garden.assess(frame("mint|is_a|herb"))
+    garden.assess(frame("mint|is_a|herb"), ["plausibility"])
     assert cached(garden)
     garden.unload("text.txt")
     assert not cached(garden)
@@ -187,22 +192,20 @@ def test_a_cache_that_cannot_be_written_only_warns(garden, caplog):
 
 def test_a_new_model_rescores(garden, monkeypatch):
     load(garden, "triples.csv", "subject,relation,object\ndill,is_a,herb\n")
-    assert garden.validate().select("measure", "theta").row(0) == ("confidence", 0.5)
-    before = garden.store.snapshot().meta["scores"]["confidence"]["settings"]
+    assert garden.validate("plausibility").select("measure", "theta").row(0) == ("plausibility", 0.5)
+    before = garden.store.snapshot().meta["scores"]["plausibility"]["settings"]
     other = replace(shipped_model(), output_bias=shipped_model().output_bias + 1)
-    monkeypatch.setattr(scorer, "shipped_model", lambda: other)
-    garden.validate()
-    assert garden.store.snapshot().meta["scores"]["confidence"]["settings"] != before
+    monkeypatch.setattr(plausibility, "shipped_model", lambda: other)
+    garden.validate("plausibility")
+    assert garden.store.snapshot().meta["scores"]["plausibility"]["settings"] != before
 
 
 def test_a_service_refuses_it_by_name(tmp_path):
     service = CorpusCounts(corpus_of(tmp_path, TEXT), "the service")
     service.offers = frozenset({"patterns", "pairs"})
-    assert default_measure(service.offers).name == "webp"
-    with pytest.raises(InputError, match="confidence cannot be computed from the service"):
-        scorer.Scorer(frame("dill|is_a|herb"), service, service.corpus.language).scores(
-            MEASURES["confidence"], scorer.Options()
-        )
+    assert default_measure(offered_by(service)).name == "webp"
+    with pytest.raises(InputError, match="plausibility cannot be computed from the service"):
+        Batch(frame("dill|is_a|herb"), service, None).scores(MEASURES["plausibility"], Options())
 
 
 def test_explain_lists_the_readings(garden):
@@ -214,7 +217,7 @@ def test_explain_lists_the_readings(garden):
 
 def test_definitions_alone_refute_next_to_nothing(workspace, data):
     workspace.load(data / "ontologies" / "dpv.ttl")
-    counts = workspace.validate().select("triples", "valid", "invalid").sum().row(0, named=True)
+    counts = workspace.validate("plausibility").select("triples", "valid", "invalid").sum().row(0, named=True)
     assert counts["valid"] > 0
     assert counts["invalid"] <= counts["triples"] / 200
     assert not cached(workspace)
@@ -224,8 +227,8 @@ def test_it_beats_accepting_everything_on_a_domain_corpus(tmp_path, data):
     gold = pl.read_csv(data / "gold" / "dpv.tsv", separator="\t", quote_char=None)
     with Workspace(tmp_path / ".kg") as workspace:
         workspace.load(data / "privacy")
-        scored = workspace.assess(gold.filter(pl.col("kind") != "reversed"))
-    scores, labels = scored["confidence"].to_numpy(), scored["label"].to_numpy() == 1
+        scored = workspace.assess(gold.filter(pl.col("kind") != "reversed"), ["plausibility"])
+    scores, labels = scored["plausibility"].to_numpy(), scored["label"].to_numpy() == 1
     assert at_theta(scores, labels, 0.5).f1 > at_theta(scores, labels, -1).f1
     refused = (scored["status"] == "invalid").to_numpy()
     assert refused[~labels].mean() > 3 * refused[labels].mean()
@@ -237,15 +240,16 @@ def test_contexts_alone_decide_nothing_in_a_language_with_no_background(workspac
     nouns = ["governo", "partido", "cidade", "país", "empresa", "mercado", "jogo", "equipa", "filme", "livro"]
     pairs = pl.DataFrame([(x, "is_a", y) for x in nouns for y in nouns if x != y], orient="row")
     scored = workspace.assess(
-        pairs.rename(dict(zip(pairs.columns, ("subject", "relation", "object"), strict=True)))
+        pairs.rename(dict(zip(pairs.columns, ("subject", "relation", "object"), strict=True))),
+        ["plausibility"],
     )
-    assert scored["confidence"].null_count() == 0
+    assert scored["plausibility"].null_count() == 0
     assert scored["status"].unique().to_list() == ["unknown"]
 
 
 def test_portuguese_verdicts_are_seldom_wrong(workspace, data):
     workspace.load(data / "portuguese", lang="pt")
-    scored = workspace.assess(portuguese(workspace, ["HIPERONIMO*"]))
+    scored = workspace.assess(portuguese(workspace, ["HIPERONIMO*"]), ["plausibility"])
     true, false = (scored.filter(label=label)["status"] for label in (1, 0))
     assert (true == "valid").mean() > 3 * (false == "valid").mean()
     assert (false == "invalid").mean() > 3 * (true == "invalid").mean()

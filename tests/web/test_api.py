@@ -219,7 +219,7 @@ def test_an_empty_workspace_answers_every_route_and_stays_empty(connect, workspa
 
 
 def test_a_confirmed_judgment_survives_a_running_writer_and_a_kill(serve, garden):
-    with serve() as kg, garden._writing() as change:
+    with serve() as kg, garden.state.writing() as change:
         change.graph.put("triples", change.graph.read("triples").reverse())
         with httpx.Client(base_url=kg.origin, headers={"authorization": f"Bearer {kg.key}"}) as api:
             judge(api, ENGINE, 2)

@@ -4,7 +4,7 @@ import rdflib
 
 from kg.cli.demo import EXAMPLE
 from kg.errors import InputError
-from kg.workspace import enriching
+from kg.jobs import enrich
 from tests import treebank
 
 GARDEN = rdflib.Namespace("http://example.org/garden#")
@@ -70,7 +70,7 @@ def test_a_rerun_replaces_the_extracted_triples(garden):
 
 
 def test_a_large_corpus_asks_for_more_support(garden, monkeypatch):
-    monkeypatch.setattr(enriching, "_LARGE", (1000, 10_000))
+    monkeypatch.setattr(enrich, "_LARGE", (1000, 10_000))
     assert garden.extract()["support"].min() == 2
     assert garden.extract(min_support=1)["support"].min() == 1
 

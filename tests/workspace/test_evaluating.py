@@ -34,7 +34,7 @@ def thesaurus(workspace):
         for method, terms in LISTS.items()
         for rank, term in enumerate(terms, 1)
     ]
-    with workspace._writing() as change:
+    with workspace.state.writing() as change:
         change.graph.put("related", pl.DataFrame(rows, TABLES["related"], orient="row"))
     return workspace
 

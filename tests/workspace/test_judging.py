@@ -50,7 +50,7 @@ def test_a_relation_of_ones_own_is_matched_in_any_case(loaded):
 
 
 def test_judging_does_not_wait_for_the_writer(loaded):
-    with loaded._writing():
+    with loaded.state.writing():
         loaded.judge("sage", "is_a", "herb", 2, rater="ana")
     assert said(loaded) == [("sage", "is_a", "herb", "ana", 2)]
 

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kg import Workspace
+from kg.derivation import rebuild, replace_source
 from kg.errors import InputError, NotFoundError
 from kg.model import GRAPH_TABLES, empty, identified
-from kg.workspace.deriving import rebuild, replace_source
 
 HEADER = "subject,relation,object\n"
 
@@ -44,8 +44,8 @@ def results(report):
 
 
 def words(workspace):
-    assert workspace.counts()["words"].item() == workspace._corpus().words
-    return workspace._corpus().words
+    assert workspace.counts()["words"].item() == workspace.state.corpus().words
+    return workspace.state.corpus().words
 
 
 def test_each_file_is_reported_with_its_kind_and_what_came_from_it(workspace, cases):
@@ -269,9 +269,9 @@ def test_edges_that_live_on_keep_their_verdicts(workspace, write, cases):
 
 def test_another_tools_edge_stays_with_its_terms(workspace, write):
     foreign = identified(pl.DataFrame({"subject": ["ant"], "relation": ["is_a"], "object": ["insect"]}), "en")
-    with workspace._writing() as change:
+    with workspace.state.writing() as change:
         change.graph.put("triples", pl.concat([empty("triples"), foreign], how="diagonal"))
-        rebuild(change)
+        rebuild(change.graph)
     workspace.load(write("t.csv", "bee,is_a,insect"))
     workspace.unload("t.csv")
     assert table(workspace, "triples", "subject") == [("ant",)]
@@ -281,9 +281,9 @@ def test_another_tools_edge_stays_with_its_terms(workspace, write):
 def test_related_terms_go_with_their_seed(workspace, write):
     workspace.load(write("seeds.txt", "rose\nrake"), kind="seeds")
     rows = {"seed_id": ["en:rose", "en:rake"], "term": ["vine", "hoe"], "term_id": ["en:vine", "en:hoe"]}
-    with workspace._writing() as change:
+    with workspace.state.writing() as change:
         change.graph.put("related", pl.concat([empty("related"), pl.DataFrame(rows)], how="diagonal"))
-        rebuild(change, only=())
+        rebuild(change.graph, only=())
     workspace.load(write("seeds.txt", "rose"))
     assert table(workspace, "related", "term") == [("vine",)]
     assert table(workspace, "terms", "id") == [("en:rose",), ("en:vine",)]
@@ -291,9 +291,9 @@ def test_related_terms_go_with_their_seed(workspace, write):
 
 def test_a_source_with_no_file_is_replaced_and_unloaded(workspace):
     for subject in ("dog", "cat"):
-        with workspace._writing() as change:
+        with workspace.state.writing() as change:
             rows = pl.DataFrame({"subject": [subject], "relation": ["is_a"], "object": ["pet"]})
-            replace_source(change, "extracted", "extracted", rows)
+            replace_source(change.graph, "extracted", "extracted", rows)
     assert edges(workspace) == [("cat", "is_a", "pet", ["extracted"])]
     workspace.unload("extracted")
     assert edges(workspace) == []
@@ -322,7 +322,7 @@ def test_a_damaged_index_is_mended_by_loading_again(workspace, cases):
 def test_a_filled_sheet_is_judgments_and_waits_for_no_writer(workspace, write):
     sheet = "subject,relation,object,judgment\ndog,is_a,pet,{}\n"
     assert workspace.load(write("sheet.csv", sheet.format("")))["kind"].item() == "triples"
-    with workspace._writing():
+    with workspace.state.writing():
         assert workspace.load(write("sheet.csv", sheet.format(0))).select("kind", "items").row(0) == (
             "judgments",
             1,

@@ -191,7 +191,7 @@ def test_a_mistake_names_its_remedy_and_changes_nothing(garden, call, message):
 
 
 def test_a_second_writer_is_refused_while_readers_go_on(garden):
-    with garden._writing(), Workspace(garden.path) as other:
+    with garden.state.writing(), Workspace(garden.path) as other:
         with pytest.raises(BusyError):
             other.validate("webp")
         assert other.triples().height == 6

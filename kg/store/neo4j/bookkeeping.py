@@ -14,7 +14,8 @@ import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from kg.errors import BusyError, StoreError
-from kg.model import FORMAT_VERSION
+from kg.model import FORMAT_VERSION, conformed
+from kg.settings import Settings, upgraded
 from kg.store.neo4j.server import Run, Server
 
 # A writer renews its lease this often. A killed one holds up the next for LEASE_SECONDS at most.
@@ -37,7 +38,7 @@ LOCK = "MATCH (m:KgMeta) SET m.locked = true REMOVE m.locked WITH m"
 class Manifest:
     """One commit. A table's version is the digest of its Parquet bytes."""
 
-    meta: dict[str, Any] = field(default_factory=dict)
+    meta: Settings = field(default_factory=Settings)
     versions: dict[str, str] = field(default_factory=dict)
     measures: list[str] = field(default_factory=list)
     # The graph tables that are committed as Parquet, and not yet wholly written as nodes and edges.
@@ -52,11 +53,6 @@ def to_parquet(table: str, frame: pl.DataFrame) -> tuple[str, bytes]:
     buffer = BytesIO()
     frame.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
     return _version(table, buffer.getvalue()), buffer.getvalue()
-
-
-def from_parquet(table: str, version: str, content: bytes) -> pl.DataFrame | None:
-    """The table, or nothing if the bytes are not those of that version."""
-    return pl.read_parquet(content) if _version(table, content) == version else None
 
 
 def _version(table: str, content: bytes) -> str:
@@ -85,7 +81,8 @@ class Bookkeeping:
         chunks = self._server.run(
             "MATCH (c:KgChunk {version: $version}) RETURN c.parquet ORDER BY c.position", version=version
         )
-        return from_parquet(table, version, b"".join(chunk for (chunk,) in chunks))
+        content = b"".join(chunk for (chunk,) in chunks)
+        return conformed(table, pl.read_parquet(content)) if _version(table, content) == version else None
 
     @contextmanager
     def lease(self) -> Iterator["Lease"]:
@@ -114,12 +111,12 @@ class Bookkeeping:
         if not rows:
             return None
         node, leased = rows[0]
-        if node.get("format") != FORMAT_VERSION:
+        if node.get("format") not in range(1, FORMAT_VERSION + 1):
             raise StoreError(
                 f"The graph at {self._server.uri} has format version {node.get('format')}, and this kg "
                 f"reads version {FORMAT_VERSION}. Upgrade kg to open it."
             )
-        meta, versions = json.loads(node["meta"]), json.loads(node["versions"])
+        meta, versions = upgraded(json.loads(node["meta"]), node["format"]), json.loads(node["versions"])
         return Manifest(meta, versions, node["measures"], node["pending"], node["judged"], leased)
 
 
@@ -164,6 +161,7 @@ class Lease:
     def publish(self, run: Run, manifest: Manifest, kept: list[str]) -> None:
         """Make `manifest` the latest, and delete all Parquet but the versions in `kept`."""
         fields = {
+            "format": FORMAT_VERSION,
             "meta": json.dumps(manifest.meta),
             "versions": json.dumps(manifest.versions),
             "measures": manifest.measures,

@@ -7,8 +7,12 @@ from typing import Any
 
 import polars as pl
 
+from kg.model import DETAILS
 from kg.store.neo4j.layout import TRIPLES, Layout
 from kg.store.neo4j.server import Run
+
+# Of another tool's edge, these stay that tool's own.
+_STATED = ("relation", "sources", "axioms", *DETAILS)
 
 
 class Phase(IntEnum):
@@ -69,7 +73,7 @@ def updates(layout: Layout, held: pl.DataFrame, wanted: pl.DataFrame, measures: 
     differs = {name: pl.col(name).ne_missing(pl.col(f"{name} wanted")) for name in names}
     alike = ["ours"]
     if layout is TRIPLES:
-        differs |= {name: differs[name] & pl.col("ours") for name in ("relation", "sources", "axioms")}
+        differs |= {name: differs[name] & pl.col("ours") for name in _STATED}
         alike.append("status wanted")
     steps = []
     for group in pairs.filter(pl.any_horizontal(differs.values())).partition_by(alike):

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from kg.judgments import judged_related, judged_triples
-from kg.model import GRAPH_TABLES, VERDICT, Schema, edge_id
+from kg.model import DETAILS, GRAPH_TABLES, VERDICT, Schema, edge_id
 from kg.relations import resolve_relation
 from kg.store.neo4j.server import Run
 
@@ -140,7 +140,8 @@ def fetch(run: Run, layout: Layout, measures: Sequence[str], among: list[str] | 
 def _triples(held: pl.DataFrame, measures: Sequence[str]) -> pl.DataFrame:
     """Tell our edges from other tools', and read theirs as a file of triples would be read."""
     subject, relation, object_ = pl.col("subject_id"), pl.col("relation"), pl.col("object_id")
-    ours = (pl.col("id") == edge_id(subject, relation, object_)) & (pl.col("sources").list.len() > 0)
+    named = pl.col("id").str.starts_with(edge_id(subject, relation, object_))
+    ours = named & (pl.col("sources").list.len() > 0)
     held = held.with_columns(pl.col(pl.Float64).fill_nan(None), ours=ours.fill_null(False))
     theirs = held.filter(~pl.col("ours"))
     if theirs.is_empty():
@@ -152,6 +153,7 @@ def _triples(held: pl.DataFrame, measures: Sequence[str]) -> pl.DataFrame:
     theirs = theirs.with_columns(
         *(pl.when(scored).then(name) for name in measures),
         *(pl.when(scored | _DECIDED).then(name) for name in VERDICT),
+        *(pl.lit(None, dtype).alias(name) for name, dtype in DETAILS.items()),
         subject_id=pl.when(flipped).then(object_).otherwise(subject),
         object_id=pl.when(flipped).then(subject).otherwise(object_),
         relation=relation.replace({name: meaning for name, (meaning, _) in meanings.items()}),

@@ -21,7 +21,7 @@ from kg.store.neo4j.bookkeeping import Bookkeeping, Lease, Manifest, to_parquet
 from kg.store.neo4j.changes import Step, changes
 from kg.store.neo4j.layout import LAYOUTS, TRIPLES, as_shown, as_table, fetch
 from kg.store.neo4j.server import Run, Server
-from kg.store.protocol import Where
+from kg.store.protocol import Where, narrowed
 
 
 class ServerTables:
@@ -39,10 +39,7 @@ class ServerTables:
     ) -> pl.DataFrame:
         if table not in self._frames:
             self._frames[table] = self._cached(table)
-        frame = self._frames[table]
-        for column, values in (where or {}).items():
-            frame = frame.filter(pl.col(column).is_in(list(values)))
-        return frame if columns is None else frame.select(columns)
+        return narrowed(self._frames[table], columns, where)
 
     def _cached(self, table: str) -> pl.DataFrame:
         kept = self.cache.find(table) if self.cache else None
@@ -94,26 +91,26 @@ class Draft(ServerTables):
         """`recent` was up to date just before the lease was taken, so what it has fetched may still serve."""
         super().__init__(server, Bookkeeping(server).manifest())
         self._lease = lease
-        self._changed: set[str] = set()
+        self.changed: set[str] = set()
         now, then = self.manifest, recent.manifest
         if now == then and now.judged == then.judged and not now.pending:
             self._fetched = dict(recent._fetched)
 
     def put(self, table: str, frame: pl.DataFrame) -> None:
         self._frames[table] = frame
-        self._changed.add(table)
+        self.changed.add(table)
 
     def commit(self, reporter: Reporter) -> None:
         # Another tool's copy of an edge shares its row, and gets its scores even if no row has changed.
-        self._changed |= self._frames.keys() & {"triples"}
-        tables = {table: self.read(table) for table in sorted({*self._changed, *self.manifest.pending})}
+        self.changed |= self._frames.keys() & {"triples"}
+        tables = {table: self.read(table) for table in sorted({*self.changed, *self.manifest.pending})}
         measures = measure_columns(tables["triples"]) if "triples" in tables else self.manifest.measures
         # A measure that is dropped stays in the manifest until no edge has it.
         measures_written = list(dict.fromkeys([*self.manifest.measures, *measures]))
         steps = self._steps(tables, measures_written)
         pending = sorted({*self.manifest.pending, *steps})
         versions = dict(self.manifest.versions)
-        for table in self._changed - (LAYOUTS.keys() - set(pending)):
+        for table in self.changed - (LAYOUTS.keys() - set(pending)):
             versions[table], content = to_parquet(table, tables[table])
             if table in pending or versions[table] != self.manifest.versions.get(table):
                 self._lease.store(versions[table], content)

@@ -3,9 +3,9 @@
 import pytest
 
 from kg.errors import InputError, ServiceError
+from kg.jobs.count_sources import Service
 from kg.scoring.remote.address import parse_address
 from kg.scoring.remote.services import request_rules
-from kg.workspace.counting import Service
 
 INFINI_GRAM = "https://api.infini-gram.io/"
 

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from kg.errors import InputError, ServiceError
-from kg.workspace.counting import Service
+from kg.jobs.count_sources import Service
 from tests.servers.search import add_documents, create_index, opensearch
 
 

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 from kg.errors import InputError, ServiceError, StoreError
+from kg.jobs.count_sources import Service
 from kg.scoring.measures import MEASURES
-from kg.workspace.counting import Service
 from tests.servers.standins import Library, Reply
 
 VERDICTS = {

@@ -8,12 +8,14 @@ import polars as pl
 from kg.corpus.counts import CountSource
 from kg.corpus.index import fingerprint
 from kg.errors import InputError
+from kg.invalidations import mark_stale
+from kg.jobs.count_sources import CORPUS, DEFINITIONS, local_counts
 from kg.model import measure_columns
-from kg.scoring.measures import MEASURES, Measure
-from kg.scoring.scorer import Options, Scorer
-from kg.workspace.base import Change
-from kg.workspace.counting import CORPUS, DEFINITIONS, Counting
-from kg.workspace.staleness import all_stale, mark_stale
+from kg.scoring.measures import MEASURES
+from kg.scoring.measures.base import Batch, Measure, Options
+from kg.settings import ScoreRecord
+from kg.state import Change, State
+from kg.view import all_stale
 
 _LOCAL = (CORPUS, DEFINITIONS)
 
@@ -21,13 +23,13 @@ _LOCAL = (CORPUS, DEFINITIONS)
 class Rescoring:
     """Holds the `triples` table while it changes. All the values of a triple that is not stale are fresh."""
 
-    def __init__(self, workspace: Counting, change: Change, source: CountSource, rescore: bool) -> None:
+    def __init__(self, state: State, change: Change, source: CountSource, rescore: bool) -> None:
         self.change, self.source, self.local = change, source, source.name in _LOCAL
-        self._workspace, self._language = workspace, workspace._language(change.graph)
-        self._records: dict[str, dict[str, Any]] = change.graph.meta.setdefault("scores", {})
+        self._state, self.view = state, state.view(change)
+        self._records = change.graph.meta.setdefault("scores", {})
         if self.local:
             self._claim_corpus(rescore)
-        mark_stale(change.graph, self._language)
+        mark_stale(change.graph)
         self._failed: list[pl.Series] = []  # the rows that keep an earlier value
         self._stored = change.graph.read("triples")
         self.triples = self._stored.with_columns(pl.col("stale").fill_null(False))
@@ -39,15 +41,15 @@ class Rescoring:
         changed = []
         for measure in measures:
             name, old = measure.name, self._records.get(measure.name)
-            record = {"source": self.source.name, "settings": self._settings(measure, options)}
+            record = ScoreRecord(source=self.source.name, settings=self._settings(measure, options))
             if old is not None and old["source"] not in (*_LOCAL, self.source.name):
-                self._workspace.reporter.notice(
+                self._state.reporter.notice(
                     f"The values of {name} came from {old['source']}, and will now come from "
                     f"{self.source.name}. `--counts {old['source']}` restores them from the cached replies."
                 )
             if name not in self.triples:
                 self.triples = self.triples.with_columns(pl.lit(None, pl.Float64).alias(name))
-            if old is None or {key: old[key] for key in record} != record:
+            if old is None or (old["source"], old["settings"]) != (record["source"], record["settings"]):
                 made = pl.col(name).is_not_null() | pl.col("measure").eq_missing(name)
                 self.triples = self.triples.with_columns(stale=pl.col("stale") | made)
                 self._records[name] = record
@@ -59,14 +61,14 @@ class Rescoring:
         rows = self.triples.select(which.arg_true()).to_series()
         if rows.is_empty():
             return rows, {}
-        batch = self.triples[rows]
-        scorer, scores = Scorer(batch, self.source, self._language), {}
+        chosen = self.triples[rows]
+        batch, scores = Batch(chosen, self.source, self.view), {}
         for measure in measures:
-            scores[measure.name] = self._write(rows, scorer, measure)
-        stale = batch["stale"]
-        others = [name for name in measure_columns(batch) if name not in scores and name in self._records]
+            scores[measure.name] = self._write(rows, batch, measure)
+        stale = chosen["stale"]
+        others = [name for name in measure_columns(chosen) if name not in scores and name in self._records]
         if stale.any() and others:
-            shared = scorer if stale.all() else Scorer(batch.filter(stale), self.source, self._language)
+            shared = batch if stale.all() else Batch(chosen.filter(stale), self.source, self.view)
             self._renew(rows.filter(stale), shared, [MEASURES[name] for name in others])
         failed = rows.is_in(pl.concat([rows.clear(), *self._failed]).implode())
         self.update(rows, pl.DataFrame({"stale": stale & failed}))
@@ -91,7 +93,7 @@ class Rescoring:
             self.change.graph.put("triples", self.triples)
 
     def _settings(self, measure: Measure, options: Options) -> dict[str, Any]:
-        settings = options.settings_of(measure)
+        settings = measure.settings(options)
         if self.local:
             return settings
         from kg.scoring.remote.source import RemoteCounts
@@ -106,11 +108,11 @@ class Rescoring:
         unit = {"unit": "document"} if "unit" in settings else {}
         return settings | unit | {"edition": self.source.edition()}
 
-    def _write(self, rows: pl.Series, scorer: Scorer, measure: Measure) -> pl.DataFrame:
+    def _write(self, rows: pl.Series, batch: Batch, measure: Measure) -> pl.DataFrame:
         record = self._records[measure.name]
-        options = Options.from_settings(record["settings"])
-        scores = scorer.scores(measure, options)
-        record.update(source=scorer.source.name, n=scorer.size(measure, options))
+        options = Options.among(record["settings"])
+        scores = batch.scores(measure, options)
+        record["source"], record["n"] = batch.source.name, measure.size(batch, options)
         kept = (
             pl.when(pl.col("failed").is_null())
             .then("value")
@@ -120,21 +122,21 @@ class Rescoring:
         self._failed.append(rows.filter(scores["failed"].is_not_null()))
         return scores
 
-    def _renew(self, rows: pl.Series, scorer: Scorer, measures: list[Measure]) -> None:
+    def _renew(self, rows: pl.Series, batch: Batch, measures: list[Measure]) -> None:
         """Renew the other measures of stale triples, without asking a service that was not named."""
         made_by = {measure: self._records[measure.name]["source"] for measure in measures}
         local = [measure for measure in measures if made_by[measure] in _LOCAL]
         if local and not self.local:
-            with self._workspace._local_counts(self.change) as source:
-                beside = Scorer(scorer.triples, source, self._language)
+            with local_counts(self._state, self.change) as source:
+                beside = Batch(batch.triples, source, self.view)
                 for measure in local:
                     self._write(rows, beside, measure)
         for measure, name in made_by.items():
             if name == self.source.name or (self.local and measure in local):
-                self._write(rows, scorer, measure)
+                self._write(rows, batch, measure)
             elif measure not in local:
                 self.update(rows, pl.select(pl.repeat(None, len(rows), dtype=pl.Float64).alias(measure.name)))
-                self._workspace.reporter.notice(
+                self._state.reporter.notice(
                     f"Cleared the stale values of {measure.name}, which came from {name}. "
                     f"`kg score --measure {measure.name} --counts {name}` restores them from the cache."
                 )

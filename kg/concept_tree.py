@@ -1,43 +1,18 @@
-"""The graph arranged for look-up: what one commit allows to be worked out once."""
+"""The concepts arranged for browsing and searching."""
 
 from functools import cached_property
 
 import polars as pl
 
-from kg.corpus.language import Language
-from kg.model import VERDICT, measure_columns, name_of, term_name
+from kg.model import name_of, term_name
 from kg.store.protocol import Snapshot
-from kg.workspace.staleness import all_stale, outdated
 
 _NODE = ("uri", "label", "deprecated", "children", "parent")
 
 
-class GraphView:
-    """Nothing here depends on judgments, so judging leaves it in place."""
-
-    def __init__(self, graph: Snapshot, language: Language) -> None:
-        self.graph, self._language = graph, language
-
-    @cached_property
-    def triples(self) -> pl.DataFrame:
-        """In the order and with the columns of `kg triples`, before people's judgments."""
-        triples = self.graph.read("triples")
-        if outdated(self.graph, self._language):
-            triples = all_stale(triples)
-        statement = ("subject", "relation", "object")
-        return triples.select(
-            *statement, *measure_columns(triples), *VERDICT, "sources", "axioms", "id"
-        ).sort(statement)
-
-    @cached_property
-    def labels(self) -> pl.DataFrame:
-        """Each concept's labels with their `name`, `text` and `lang`; the one that stands for it is first."""
-        return (
-            self.graph.read("labels")
-            .join(self.graph.read("terms"), left_on="term_id", right_on="id")
-            .sort(pl.col("lang") != self._language.code, pl.col("kind") == "alternative", "lang", "name")
-            .select("uri", "name", "text", "lang", "kind", "scope")
-        )
+class ConceptTree:
+    def __init__(self, graph: Snapshot, labels: pl.DataFrame) -> None:
+        self.graph, self.labels = graph, labels
 
     @cached_property
     def _links(self) -> pl.DataFrame:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import polars as pl
 
+from kg.derivation import rebuild, replace_rows
 from kg.errors import NotFoundError
 from kg.loaders.inputs import Input, storable
 from kg.model import TABLES
-from kg.workspace.base import Change
-from kg.workspace.deriving import rebuild, replace_rows
+from kg.state import Change
 
 # The record tables in which each kind of source has rows. Any other kind has assertions.
 _RECORDS = {
@@ -108,7 +108,9 @@ class Catalogue:
             replace_rows(self._change.graph, table, list(names), self._records.pop(table, []))
         if not self._touched.keys() - {"patterns"}:
             return []
-        return rebuild(self._change, None if "statements" in self._touched else self._touched["assertions"])
+        return rebuild(
+            self._change.graph, None if "statements" in self._touched else self._touched["assertions"]
+        )
 
     def save_entries(self) -> None:
         """Put the two tables of sources."""

@@ -14,6 +14,7 @@ import polars as pl
 from kg.corpus.indexer import Indexer
 from kg.corpus.language import check_language_file
 from kg.errors import InputError
+from kg.jobs.catalogue import Catalogue, Source
 from kg.loaders.documents import read_documents
 from kg.loaders.inputs import MB, EmptyError, Input, files_in, storable
 from kg.loaders.kinds import OtherKindError, chosen_kind, document_format, is_expendable
@@ -21,7 +22,6 @@ from kg.loaders.ontology import SUFFIXES, read_ontology, sniff
 from kg.loaders.seeds import read_seeds
 from kg.loaders.tables import Table
 from kg.loaders.triples import read_triples
-from kg.workspace.sources import Catalogue, Source
 
 MAX_ONTOLOGY = 2048 * MB
 

@@ -1,0 +1,1 @@
+"""The jobs: each is a function of a `State` that reads tables, calls the layer below, and may commit."""

@@ -1,0 +1,137 @@
+"""Recording people's judgments."""
+
+import getpass
+import os
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+
+import polars as pl
+from xxhash import xxh3_64_hexdigest
+
+from kg.errors import InputError, NotFoundError
+from kg.judgments import standing
+from kg.model import JUDGMENTS, MAX_TERM_LENGTH, RELATED, RELATED_ID, STATEMENT, name_of
+from kg.state import State
+from kg.view import View
+
+
+def judge(
+    state: State,
+    subject: str,
+    relation: str,
+    object: str,
+    value: int | None,
+    *,
+    rater: str | None = None,
+    rank: int | None = None,
+    id: str | None = None,
+) -> pl.DataFrame:
+    """Record one judgment, and return its entry. It never waits for a running job.
+
+    A triple, which need not be in the graph, is 0 (incorrect), 1 (partly right) or 2 (correct).
+    With the relation `kg.model.RELATED`, a seed's term is 0 (not similar) or 2 (similar), and a similar
+    one may have a `rank`, from 1. None withdraws the rater's earlier judgment. The rater is by
+    default `KG_RATER`, or else the login name. `id` picks one of several edges with the same three parts.
+    """
+    rater = rater_name(rater)
+    for part, text in {
+        "subject": subject,
+        "relation": relation,
+        "object": object,
+        "rater": rater,
+    }.items():
+        if len(text) > MAX_TERM_LENGTH or not name_of(text):
+            raise InputError(f"The {part} must have 1 to {MAX_TERM_LENGTH} characters.")
+    if relation == RELATED and value not in (0, 2, None):
+        raise InputError(f"A related term is judged 0 (not similar) or 2 (similar), not {value!r}.")
+    if value not in (0, 1, 2, None):
+        raise InputError(f"A triple is judged 0 (incorrect), 1 (partly) or 2 (correct), not {value!r}.")
+    if rank is not None and not (relation == RELATED and value == 2 and 0 < rank < 2**31):
+        raise InputError(f"Cannot rank this {rank}: ranks start at 1, and only similar terms have one.")
+    row = {"subject": subject, "relation": relation, "object": object, "rater": rater}
+    frame = pl.DataFrame([row]).with_columns(value=pl.lit(value, pl.Int64), rank=pl.lit(rank, pl.Int64))
+    view = state.view()
+    frame = with_edges(view, frame)
+    if id is not None and id != frame["edge"].item():
+        if not id.startswith(frame["edge"].item()) or id not in view.read("triples")["id"]:
+            raise NotFoundError(f"This triple has no edge with the id {id!r}.")
+        frame = frame.with_columns(edge=pl.lit(id))
+    return _record(state, frame)
+
+
+def judgments(state: State, *, history: bool = False) -> pl.DataFrame:
+    """Each rater's standing judgment of each edge, oldest first; with `history`, the whole log."""
+    log = state.view().log
+    return log if history else standing(log)
+
+
+def votes(
+    state: State, statement: tuple[str, str, str] | None = None, rater: str | None = None
+) -> pl.DataFrame:
+    """The rows of `judgments`: all, or those on one statement, or those of one rater."""
+    votes = standing(state.view().log)
+    if statement is not None:
+        edge = with_edges(state.view(), pl.DataFrame([statement], STATEMENT, orient="row"))["edge"]
+        votes = votes.filter(edge=edge[0])
+    if rater is not None:
+        votes = votes.filter(pl.col("rater").str.to_lowercase() == rater_name(rater).lower())
+    return votes
+
+
+def load_judgments(state: State, path: Path) -> int:
+    """Record what a sheet says that it did not say when it was last loaded; return how many it holds."""
+    from kg.loaders.inputs import Input
+    from kg.loaders.judgments import read_judgments
+
+    rows = with_edges(state.view(), read_judgments(Input(path)))
+    if rows["rater"].null_count():
+        # The login name would let one person's sheet replace another's.
+        rows = rows.with_columns(pl.col("rater").fill_null(path.stem))
+        state.reporter.notice(f"{path.name}: rows that name no rater count as judged by {path.stem!r}.")
+    said = ["edge", "rater", "value", "rank"]
+    rows = rows.unique(said[:2], keep="last", maintain_order=True)
+    earlier = standing(state.view().log.filter(pl.col("id").str.starts_with(sheet_origin(path))))
+    new = rows.join(earlier, on=said, how="anti", nulls_equal=True, maintain_order="left")
+    graph = state.store.snapshot()
+    known = pl.concat(
+        [
+            graph.read("triples", ["id"]),
+            graph.read("suggestions", ["id"]),
+            graph.read("related").select(id=RELATED_ID),
+        ]
+    )
+    strays = new.join(known, left_on="edge", right_on="id", how="anti", maintain_order="left")
+    if strays.height:
+        state.reporter.warn(
+            f"{path.name}: {strays.height:,} judged rows are not in the graph, such as at "
+            f"{strays['place'][0]}. They are kept, and `kg export` adds those judged correct."
+        )
+    if new.height:
+        _record(state, new, sheet_origin(path))
+    return rows.height
+
+
+def with_edges(view: View, rows: pl.DataFrame) -> pl.DataFrame:
+    return view.named(rows).drop("subject_text", "object_text").rename({"id": "edge"})
+
+
+def _record(state: State, rows: pl.DataFrame, origin: str = "") -> pl.DataFrame:
+    entries = rows.with_columns(
+        id=pl.Series([origin + uuid.uuid4().hex for _ in range(rows.height)], dtype=pl.String),
+        time=pl.lit(datetime.now(UTC), JUDGMENTS["time"]),
+    ).select(list(JUDGMENTS))
+    state.store.append_judgments(entries)
+    return entries
+
+
+def sheet_origin(sheet: Path) -> str:
+    """How the ids of a sheet's entries begin."""
+    return f"{xxh3_64_hexdigest(os.fsencode(sheet.resolve()))}-"
+
+
+def rater_name(name: str | None) -> str:
+    try:
+        return " ".join((name or os.environ.get("KG_RATER") or getpass.getuser()).split())
+    except (KeyError, OSError):  # a container may run under an id that has no account
+        raise InputError("Say who is judging, with --rater or KG_RATER.") from None

@@ -1,0 +1,167 @@
+"""Scoring triples, and giving their verdicts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+
+import polars as pl
+
+from kg.errors import InputError
+from kg.jobs.count_sources import DEFINITIONS, Service, count_source, offered_by
+from kg.jobs.rescoring import Rescoring
+from kg.judgments import judged_triples
+from kg.model import STATUSES
+from kg.scoring.measures import default_measure, measures_named
+from kg.scoring.measures.base import Batch, Options
+from kg.scoring.verdicts import STRICT
+from kg.state import State
+from kg.view import Selection
+
+
+def score(
+    state: State,
+    *measures: str,
+    relations: Sequence[str] = (),
+    unit: str = "paragraph",
+    split_terms: bool = False,
+    counts: str | Service | None = None,
+    rescore: bool = False,
+) -> pl.DataFrame:
+    """Write the values of `measures` (`all` for every one) on the triples, and leave verdicts alone.
+
+    Returns a row for each measure: how many triples have a value, and its mean and maximum.
+    """
+    with _rescoring(state, counts, rescore) as job:
+        usable, selected = offered_by(job.source), job.view.matching(Selection(relation=relations))
+        wanted = measures_named(measures, usable) or [default_measure(usable)]
+        was_stale = job.triples["stale"].fill_null(False)
+        changed = job.adopt(wanted, Options(unit, split_terms))
+        missing = pl.any_horizontal(pl.col(measure.name).is_null() for measure in wanted)
+        job.score(selected & (missing | pl.col("stale")), wanted)
+        # A verdict stays stale until `validate` has looked at the new values.
+        waiting = pl.col("status").is_not_null() & (was_stale | pl.col("measure").is_in(changed))
+        job.triples = job.triples.with_columns(stale=pl.col("stale") | waiting)
+    values = job.triples.filter(selected).select(measure.name for measure in wanted)
+    return pl.DataFrame(
+        [(v.name, v.count(), v.null_count(), v.mean(), v.max()) for v in values],
+        {
+            "measure": pl.String,
+            "scored": pl.Int64,
+            "unscored": pl.Int64,
+            "mean": pl.Float64,
+            "max": pl.Float64,
+        },
+        orient="row",
+    )
+
+
+def validate(
+    state: State,
+    measure: str | None = None,
+    theta: float | None = None,
+    *,
+    thetas: Mapping[str, float] | None = None,
+    relations: Sequence[str] = (),
+    strict: bool | None = None,
+    unit: str | None = None,
+    split_terms: bool | None = None,
+    counts: str | Service | None = None,
+    rescore: bool = False,
+) -> pl.DataFrame:
+    """Score what is missing or stale, and call each triple `valid`, `invalid` or `unknown`.
+
+    A triple is valid when `measure` is above `theta`, or above its relation's entry in `thetas`.
+    `strict` is the paper's two-way rule. Without a `measure`, what is not given is as it was last time.
+    Returns the number of each verdict by relation.
+    """
+    with _rescoring(state, counts, rescore) as job:
+        rule = job.view.validation(
+            offered_by(job.source), measure, theta, thetas, strict, unit=unit, split_terms=split_terms
+        )
+        chosen, strict, status = rule.measure, rule.strict, pl.col("status")
+        selected = job.view.matching(Selection(relation=relations))
+        job.adopt([chosen], rule.options)
+        current = (
+            ~pl.col("stale")
+            & (pl.col("measure") == chosen.name)
+            & (pl.col("theta") == rule.limit)
+            # A service may answer now where it failed before, and its cache makes asking again free.
+            & ((status != "unknown") | pl.lit(not strict and job.local))
+            & (pl.lit(strict) | ~pl.col("reason").str.starts_with(STRICT))
+        )
+        rows, scores = job.score(selected & ~current.fill_null(False), [chosen])
+        if len(rows):
+            job.update(rows, rule.verdicts(job.triples[rows], scores[chosen.name]))
+        job.change.graph.meta["verdicts"] = {
+            "measure": chosen.name,
+            "theta": rule.theta,
+            "thetas": dict(rule.thetas),
+            "strict": strict,
+            "options": asdict(rule.options),
+        }
+    return (
+        judged_triples(job.triples.filter(selected), state.store.judgments())
+        .group_by("relation", "measure", "theta")
+        .agg(triples=pl.len(), **{name: (status == name).sum() for name in STATUSES})
+        .sort(["triples", "relation"], descending=[True, False])
+    )
+
+
+def assess(
+    state: State,
+    triples: pl.DataFrame,
+    measures: Sequence[str] = (),
+    theta: float | None = None,
+    *,
+    unit: str | None = None,
+    split_terms: bool | None = None,
+    counts: str | Service | None = None,
+) -> pl.DataFrame:
+    """Score a frame of `subject`, `relation` and `object` texts, and store nothing.
+
+    A `document` column says where to seek each one's evidence. Without `measures`, the last `validate` is
+    followed. Returns the rows in order, as names, with `id`, a column for each measure, and the first
+    measure's verdict.
+    """
+    view = state.view()
+    named = view.named(triples)
+    given = pl.lit(None, pl.String)
+    if "document" in named:
+        given = pl.lit(named["document"].cast(pl.String).str.strip_chars().replace("", None))
+    with count_source(state, counts) as source:
+        usable = offered_by(source)
+        wanted = measures_named(measures, usable)
+        first = wanted[0].name if wanted else None
+        rule = view.validation(usable, first, theta, unit=unit, split_terms=split_terms)
+        sought = named if "documents" in named else named.with_columns(documents=_listed(given))
+        batch = Batch(sought, source, view)
+        scores = {measure.name: batch.scores(measure, rule.options) for measure in wanted or [rule.measure]}
+    return (
+        named.drop("subject_id", "object_id", "subject_text", "object_text")
+        .with_columns(table["value"].alias(name) for name, table in scores.items())
+        .with_columns(rule.verdicts(named, scores[rule.measure.name]))
+        .with_columns(pl.col("document").fill_null(given))
+    )
+
+
+def _listed(document: pl.Expr) -> pl.Expr:
+    return pl.when(document.is_not_null()).then(pl.concat_list(document))
+
+
+@contextmanager
+def _rescoring(state: State, counts: str | Service | None, rescore: bool) -> Iterator[Rescoring]:
+    if state.store.snapshot().read("triples", ["id"]).is_empty():
+        raise InputError(
+            f"There are no triples in {state.path}. Start with `kg load ontology.owl`, or `kg demo`."
+        )
+    with state.writing() as change, count_source(state, counts, change) as source:
+        job = Rescoring(state, change, source, rescore)
+        yield job
+        job.commit()
+    if source.name == DEFINITIONS:
+        state.reporter.warn(
+            "There is no corpus, so the only text was the ontologies' own definitions and comments. "
+            "That can confirm very few triples, and most will be unknown. For real evidence:\n"
+            "  kg load FOLDER_OF_DOCUMENTS                    add your own text, then validate again\n"
+            "  kg validate --measure webp --counts wikipedia  or send the terms to Wikipedia's search"
+        )
