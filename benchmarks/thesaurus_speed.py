@@ -52,7 +52,7 @@ def _peers(workspace: Path, pipeline: Path, ours: float) -> None:
 
     with Workspace(workspace) as opened:
         documents = [
-            text for segment in opened._corpus().segments for text in segment.whole_documents()["text"]
+            text for segment in opened.state.corpus().segments for text in segment.whole_documents()["text"]
         ]
     paragraphs = [line for text in documents for line in text.splitlines() if line.strip()]
     (sample := workspace.with_name("sample.txt")).write_text("\n".join(paragraphs[::_SAMPLE]), "utf-8")

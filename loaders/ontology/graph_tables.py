@@ -18,7 +18,7 @@ class Derived:
     concepts: pl.DataFrame  # as in kg.model
     subclasses: pl.DataFrame  # as in kg.model
     labels: pl.DataFrame  # uri, text, lang, kind, scope
-    assertions: pl.DataFrame  # source, subject, relation, object, axioms
+    assertions: pl.DataFrame  # source, subject, relation, object, each end's IRI as its `_key`, axioms
     unnamed: list[str]  # live concepts with no name in the language, which therefore give no triples
 
 
@@ -161,10 +161,12 @@ def _assertions(links: pl.DataFrame, names: pl.DataFrame, relations: pl.DataFram
             subject=pl.when(flipped).then(end).otherwise(start),
             relation="relation",
             object=pl.when(flipped).then(start).otherwise(end),
+            subject_key=pl.when(flipped).then("object").otherwise("subject"),
+            object_key=pl.when(flipped).then("subject").otherwise("object"),
             axioms=pl.concat_str("subject", "predicate", "object", separator=" "),
         )
         .sort(pl.all())
-        .group_by("source", "subject", "relation", "object", maintain_order=True)
+        .group_by("source", "subject", "relation", "object", "subject_key", "object_key", maintain_order=True)
         .agg("axioms")
         .collect()
     )

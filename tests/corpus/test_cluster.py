@@ -74,7 +74,7 @@ def test_a_cluster_that_loses_workers_gives_one_machines_scores_and_thesaurus(cl
             job(one)
             with losing_a_worker(cluster, function):
                 job(many)
-        assert len(many._corpus().catalogue) > 1
+        assert len(many.state.corpus().catalogue) > 1
         assert one.triples()["webp"].max() > 16
         assert_frame_equal(many.triples(), one.triples(), check_exact=True)
         related = [workspace.store.snapshot().read("related") for workspace in (many, one)]
