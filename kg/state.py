@@ -10,11 +10,13 @@ from pathlib import Path
 from threading import Lock
 
 from kg import invalidations
+from kg.cache import Cache
 from kg.corpus.index import Corpus, fingerprint
 from kg.corpus.indexer import Indexer
 from kg.errors import InputError
 from kg.files import remove
 from kg.progress import Reporter
+from kg.scoring.measures.base import Resources
 from kg.store.embedded import EmbeddedStore
 from kg.store.protocol import GraphStore, Transaction
 from kg.view import View
@@ -95,6 +97,12 @@ class State:
             last = Corpus(folder, catalogue, language, self.executor, workers, self.reporter, cache)
         self._corpus = last
         return last
+
+    def resources(self, change: Change | None = None) -> Resources:
+        """What measures may use to run their models."""
+        encoder = (change.local if change else self.local.snapshot()).meta.get("thesaurus", {}).get("encoder")
+        cache = Cache(self.path / "cache", self.reporter)
+        return Resources(cache, self.jobs, self.reporter, None if encoder == "none" else encoder)
 
     @contextmanager
     def indexing(self, change: Change) -> Iterator[Indexer]:

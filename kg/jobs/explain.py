@@ -54,7 +54,10 @@ def explain(
         rule = view.looking(usable, measure or (own[0][0] if own else None), theta)
         if theta is None and own and own[0][0] == rule.measure.name:
             rule = replace(rule, theta=own[0][1], thetas={})
-        batch, chosen = Batch(stored if stored.height else named, source, view), rule.measure
+        batch, chosen = (
+            Batch(stored if stored.height else named, source, view, state.resources()),
+            rule.measure,
+        )
         # From a service, only the measures that cost no more requests.
         local, records = isinstance(source, CorpusCounts), view.graph.meta.get("scores", {})
         beside = [m for m in map(MEASURES.__getitem__, _BESIDE) if local or m.needs == chosen.needs]

@@ -62,13 +62,13 @@ class Rescoring:
         if rows.is_empty():
             return rows, {}
         chosen = self.triples[rows]
-        batch, scores = Batch(chosen, self.source, self.view), {}
+        batch, scores = self._batch(chosen, self.source), {}
         for measure in measures:
             scores[measure.name] = self._write(rows, batch, measure)
         stale = chosen["stale"]
         others = [name for name in measure_columns(chosen) if name not in scores and name in self._records]
         if stale.any() and others:
-            shared = batch if stale.all() else Batch(chosen.filter(stale), self.source, self.view)
+            shared = batch if stale.all() else self._batch(chosen.filter(stale), self.source)
             self._renew(rows.filter(stale), shared, [MEASURES[name] for name in others])
         failed = rows.is_in(pl.concat([rows.clear(), *self._failed]).implode())
         self.update(rows, pl.DataFrame({"stale": stale & failed}))
@@ -91,6 +91,9 @@ class Rescoring:
         self.change.graph.meta["fresh"] = not self.triples["stale"].any()
         if not self.triples.equals(self._stored):
             self.change.graph.put("triples", self.triples)
+
+    def _batch(self, triples: pl.DataFrame, source: CountSource) -> Batch:
+        return Batch(triples, source, self.view, self._state.resources(self.change))
 
     def _settings(self, measure: Measure, options: Options) -> dict[str, Any]:
         settings = measure.settings(options)
@@ -128,7 +131,7 @@ class Rescoring:
         local = [measure for measure in measures if made_by[measure] in _LOCAL]
         if local and not self.local:
             with local_counts(self._state, self.change) as source:
-                beside = Batch(batch.triples, source, self.view)
+                beside = self._batch(batch.triples, source)
                 for measure in local:
                     self._write(rows, beside, measure)
         for measure, name in made_by.items():

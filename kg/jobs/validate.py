@@ -134,7 +134,7 @@ def assess(
         first = wanted[0].name if wanted else None
         rule = view.validation(usable, first, theta, unit=unit, split_terms=split_terms)
         sought = named if "documents" in named else named.with_columns(documents=_listed(given))
-        batch = Batch(sought, source, view)
+        batch = Batch(sought, source, view, state.resources())
         scores = {measure.name: batch.scores(measure, rule.options) for measure in wanted or [rule.measure]}
     return (
         named.drop("subject_id", "object_id", "subject_text", "object_text")

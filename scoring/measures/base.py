@@ -2,17 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 import polars as pl
 
+from kg.cache import Cache
 from kg.corpus.counts import CountSource
 from kg.corpus.index import UNITS
 from kg.corpus.language import Language
 from kg.errors import InputError, require_choice
 from kg.model import STATEMENT, conformed
+from kg.progress import Reporter
 
 if TYPE_CHECKING:
     from kg.corpus.counting import CorpusCounts
@@ -33,6 +35,18 @@ class Options:
     @classmethod
     def among(cls, settings: dict[str, Any]) -> "Options":
         return cls(**{name: settings[name] for name in cls.__dataclass_fields__ if name in settings})
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What a measure may use to run a model."""
+
+    cache: Cache = field(default_factory=lambda: Cache(None))
+    """It outlives the text and the ontologies, so it must hold none of their words."""
+    threads: int = 1
+    reporter: Reporter = field(default_factory=Reporter)
+    encoder: str | None = None
+    """The folder of the user's copy of the sentence encoder."""
 
 
 class Graph(Protocol):
@@ -84,11 +98,13 @@ class Measure(ABC):
 class Batch:
     """Triples to score. Whatever several measures ask for is computed once."""
 
-    def __init__(self, triples: pl.DataFrame, source: CountSource, graph: Graph) -> None:
+    def __init__(
+        self, triples: pl.DataFrame, source: CountSource, graph: Graph, resources: Resources | None = None
+    ) -> None:
         self.triples = conformed("triples", triples)
         """With the columns of stored triples, which are null where they are not known."""
         self.statements = triples.select(STATEMENT)
-        self.source, self.graph = source, graph
+        self.source, self.graph, self.resources = source, graph, resources or Resources()
         self._shared: dict[Hashable, Any] = {}
 
     @property
