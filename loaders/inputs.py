@@ -71,10 +71,10 @@ class Input:
         place = f", line {at}" if isinstance(at, int) else f", {at}" if at else ""
         return kind(f"{self.path}{place}: {problem}")
 
-    def decode(self, content: bytes) -> str:
+    def decode(self, content: bytes, declared: str | None = None) -> str:
         """The text of the whole file, or of the latest of its `blocks`."""
         try:
-            return decoded(content).replace("\0", " ")
+            return decoded(content, declared).replace("\0", " ")
         except EncodingError as error:
             raise self.error(error.problem, error.line + self.lines_before) from None
 
@@ -106,9 +106,9 @@ class Input:
         """All of a file that cannot be read in parts."""
         return self._joined(self._chunks(), limit)
 
-    def text(self) -> str:
-        """All of a file that is made of lines."""
-        return self.decode(self._joined(self.blocks(), MAX_WHOLE))
+    def text(self, declared: str | None = None) -> str:
+        """All of a file that is made of lines. It may have `declared` its own encoding."""
+        return self.decode(self._joined(self.blocks(), MAX_WHOLE), declared)
 
     def archive(self) -> ZipFile:
         """A Word or Excel file's parts."""
@@ -118,17 +118,23 @@ class Input:
         except BadZipFile:
             raise self.error("the file is damaged or cut short. Save it again.") from None
         size = sum(member.file_size for member in archive.infolist())
-        self._limit_inflation(size, len(content))
+        # Each byte of XML costs far more time than a byte of text.
+        self._limit_inflation(size, len(content), FREE_INFLATION // 4)
         self._limit_size(size, 4 * MAX_WHOLE)
         return archive
 
-    def members(self, names: str) -> list[bytes]:
-        """The parts of `archive` whose names match a pattern."""
+    def members(self, names: str) -> Iterator[Iterator[bytes]]:
+        """The parts of `archive` whose names match a pattern, each in chunks."""
         archive = self.archive()
-        try:
-            return [archive.read(name) for name in sorted(archive.namelist()) if re.fullmatch(names, name)]
-        except (BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-            raise self.error(f"the file is damaged ({error}). Save it again.") from None
+
+        def chunks(name: str) -> Iterator[bytes]:
+            try:
+                with archive.open(name) as member:
+                    yield from iter(lambda: member.read(MB), b"")
+            except (BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+                raise self.error(f"the file is damaged ({error}). Save it again.") from None
+
+        return (chunks(name) for name in sorted(archive.namelist()) if re.fullmatch(names, name))
 
     def blocks(self) -> Iterator[bytes]:
         """Runs of whole lines of about 8 MB, each of which can be decoded alone."""
@@ -159,7 +165,7 @@ class Input:
         with self._open() as file:
             for chunk in _unpacked(file, BLOCK):
                 size, position = size + len(chunk), file.tell()
-                self._limit_inflation(size, position)
+                self._limit_inflation(size, position, FREE_INFLATION)
                 self.on_progress(position - done)
                 done = position
                 yield chunk
@@ -176,8 +182,8 @@ class Input:
         if size > limit:
             raise self.error(f"a file of this kind may hold {limit // MB:,} MB at most. Split it.")
 
-    def _limit_inflation(self, size: int, packed: int) -> None:
-        if size > max(FREE_INFLATION, MAX_INFLATION * packed):
+    def _limit_inflation(self, size: int, packed: int, free: int) -> None:
+        if size > max(free, MAX_INFLATION * packed):
             raise self.error(
                 f"it unpacks to more than {MAX_INFLATION} times its size. If that is right, unpack it first."
             )

@@ -4,6 +4,7 @@ import re
 
 from kg.errors import InputError
 from kg.loaders.documents import DOCUMENT_COLUMNS
+from kg.loaders.documents.articles import is_article
 from kg.loaders.documents.conllu import TOKEN_LINE
 from kg.loaders.headerless_triples import has_known_relations
 from kg.loaders.inputs import EmptyError, Input
@@ -74,7 +75,7 @@ def kind_of(file: Input) -> str | None:
         return "corpus"
     if holder == "binary":
         return None
-    if holder == "text" and prose:
+    if holder == "text" and (prose or is_article(file)):
         return "corpus"
     if file.suffix in SUFFIXES:
         return "ontology"
@@ -144,6 +145,8 @@ def document_format(file: Input) -> str:
         return holder
     if file.suffix in _MARKDOWN_SUFFIXES:
         return "markdown"
+    if file.suffix not in _HTML_SUFFIXES and is_article(file):
+        return "xml"
     if file.suffix in _HTML_SUFFIXES or (
         file.preview.lstrip().startswith("<") and _HTML.search(file.preview)
     ):

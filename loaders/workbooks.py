@@ -44,7 +44,10 @@ def _refuse_stray_cells(file: Input) -> None:
     """The reader takes memory for every cell up to the furthest value. This names the usual culprit."""
     for sheet in file.members(r"xl/worksheets/[^/]+\.xml"):
         cells = (
-            pl.Series([sheet.decode(errors="replace")]).str.extract_all(_FILLED_CELL).explode().drop_nulls()
+            pl.Series([b"".join(sheet).decode(errors="replace")])
+            .str.extract_all(_FILLED_CELL)
+            .explode()
+            .drop_nulls()
         )
         letters = max(cells.str.extract("([A-Z]+)").unique(), key=lambda name: (len(name), name), default="")
         rows = max(cells.tail(1).str.extract(r"[A-Z](\d+)"), default="0")

@@ -41,7 +41,7 @@ SUFFIXES: Final[Mapping[str, str]] = {
 }
 
 _COMMENTS = r"(?:\s|[#!][^\n]*+)*+"
-_XML_PROLOG = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+"
+XML_PROLOG = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+"
 _IRI = r"<[A-Za-z][\w+.-]*+:[^<>\n]*+>"
 _NODE = rf"(?:{_IRI}|_:\S++)"
 _STATEMENT = rf'{_NODE}\s*{_IRI}\s*(?:{_NODE}|"(?:[^"\\\n]|\\.)*+"(?:@[\w-]+|\^\^{_IRI})?)\s*'
@@ -49,8 +49,8 @@ _OBO_HEADER = r"(?:[\w-]+:[^\n]*+\s*+)*?"
 
 # In order: the first that matches at the start of the file wins.
 _OPENINGS: Final = (
-    ("owlxml", rf"{_XML_PROLOG}<(?:\w+:)?Ontology\s(?![^>]*rdf:about)[^>]*?www\.w3\.org/2002/07/owl#"),
-    ("rdfxml", rf"{_XML_PROLOG}<(?:[\w.-]+:RDF[\s>]|RDF\s|(?!html)[\w.:-]+\s[^>]*?\brdf:about\s*=)"),
+    ("owlxml", rf"{XML_PROLOG}<(?:\w+:)?Ontology\s(?![^>]*rdf:about)[^>]*?www\.w3\.org/2002/07/owl#"),
+    ("rdfxml", rf"{XML_PROLOG}<(?:[\w.-]+:RDF[\s>]|RDF\s|(?!html)[\w.:-]+\s[^>]*?\brdf:about\s*=)"),
     ("functional", rf"{_COMMENTS}(?:Prefix\s*\(\s*[\w.-]*:\s*=|Ontology\s*\(\s*(?:<|\w+\s*\())"),
     ("manchester", rf"{_COMMENTS}(?:Prefix:\s*[\w.-]*:\s*<|(?:Ontology:\s*)?(?:Ontology|Class):\s*{_IRI})"),
     (

@@ -1,8 +1,6 @@
 import gzip
 import json
 import textwrap
-import zipfile
-from io import BytesIO
 
 import polars as pl
 import pytest
@@ -12,9 +10,11 @@ from hypothesis import strategies as st
 from kg.errors import InputError
 from kg.loaders import inputs
 from kg.loaders.documents import read_documents
-from kg.loaders.documents.paragraphs import unwrapped, unwrapped_column
+from kg.loaders.documents.paragraphs import unwrapped
+from kg.loaders.documents.reading import cleaned_column
 from kg.loaders.inputs import Input, zstd
-from kg.loaders.kinds import OtherKindError, chosen_kind, document_format
+from kg.loaders.kinds import OtherKindError
+from tests.loaders.document_files import docx, lines, pdf
 
 SENTENCE = "A café is a shop."
 CONLLU = """\
@@ -33,40 +33,6 @@ CONLLU = """\
 1\tNão\tnão\tINTJ\t_\t_\t0\troot\t_\t_
 
 """
-
-
-def docx(body):
-    buffer = BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("word/document.xml", f'<w:document xmlns:w="w"><w:body>{body}</w:body></w:document>')
-    return buffer.getvalue()
-
-
-def pdf(*pages):
-    """A PDF with these lines on each page."""
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Courier>>"]
-    for lines in pages:
-        stream = "BT /F 10 Tf 14 TL 50 750 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
-        objects += [
-            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>"
-            f"/Contents {len(objects) + 2} 0 R>>",
-            f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream",
-        ]
-    kids = " ".join(f"{4 + 2 * page} 0 R" for page in range(len(pages)))
-    objects[1] = f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"
-    body = "".join(f"{number} 0 obj\n{content}\nendobj\n" for number, content in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF\n".encode()
-
-
-@pytest.fixture
-def read(tmp_path):
-    def documents(name, content, notes=None):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        file = Input(tmp_path / name)
-        assert chosen_kind(file, None, None) == "corpus"
-        return pl.concat(read_documents(file, document_format(file), [] if notes is None else notes))
-
-    return documents
 
 
 SAME = {
@@ -115,6 +81,8 @@ def test_every_format_gives_the_running_text(read, name):
         ),
         ("a car or a pet on a car-\npet, that carpet", "a car or a pet on a carpet, that carpet"),
         ("non-\nEU, COVID-\n19, pre-\nand post-war", "non-EU, COVID-19, pre- and post-war"),
+        ("beta-\nblockers, β-\ncarotene, leaf-\nblowers", "beta-blockers, β-carotene, leaf-blowers"),
+        ("cauli-\nflower, white-\nfly, toma-\nto, de-\nsalt", "cauliflower, whitefly, tomato, desalt"),
     ],
 )
 def test_lines_are_joined_only_where_a_sentence_goes_on(text, paragraphs):
@@ -140,11 +108,11 @@ def test_wrapping_a_text_changes_nothing(width):
 
 @given(st.lists(st.sampled_from(["the", "Dog", "cat", "end.", "so,", "co-", "(a", "\n", "\n", "\r\n"])))
 def test_the_quick_test_misses_no_text_that_needs_mending(words):
-    def lines(text):
+    def trimmed(text):
         return [line.strip() for line in text.split("\n") if line.strip()]
 
     text = " ".join(words)
-    assert lines(unwrapped_column(pl.Series([text]))[0]) == lines(unwrapped(text))
+    assert trimmed(cleaned_column(pl.Series([text]), "en")[0]) == trimmed(unwrapped(text))
 
 
 @pytest.mark.parametrize(
@@ -154,9 +122,85 @@ def test_prose_is_not_taken_for_a_table(read, prose):
     assert read("notes.txt", prose)["text"].to_list() == [prose]
 
 
+def places(documents):
+    text = documents["text"][0]
+    return [(place["label"], text[place["start"] :].partition("\n")[0]) for place in documents["places"][0]]
+
+
+def heading(text, style="berschrift1"):
+    return f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>'
+
+
+HEADED = {
+    "a.md": "Café[1].\n\n## Herbs {#herbs}\nDill.\n\nTools\n---\nRake.",
+    "a.html": '<p>Café[1].<h2>Herbs<a class="headerlink">¶</a></h2>Dill.<h3><b>Tools</b></h3>Rake.',
+    "a.docx": docx(
+        heading("Café[1].", "Body")
+        + heading("Herbs")
+        + heading("Dill.", "")
+        + heading("Tools", "Heading2")
+        + heading("Rake.", ""),
+        styles='<w:style w:styleId="berschrift1"><w:name w:val="heading 1"/></w:style>',
+    ),
+    "a.xml": "<article><body><p>Café[1].</p><sec><label>1</label><title>Herbs</title><p>Dill.</p>"
+    "<sec><title>Tools</title><p>Rake.</p></sec></sec></body></article>",
+}
+
+
+@pytest.mark.parametrize("name", HEADED)
+def test_a_passage_knows_its_heading(read, name):
+    documents = read(name, HEADED[name])
+    assert documents["text"][0] == "Café.\nHerbs\nDill.\nTools\nRake."
+    assert places(documents) == [("Herbs", "Herbs"), ("Tools", "Tools")]
+
+
+def test_a_record_keeps_its_id(read):
+    assert read("a.jsonl", '{"_id": 7, "text": "One."}\n{"text": "Two."}')["id"].to_list() == ["7", None]
+    assert read("a.csv", "doc_id,text\nA-1,One.")["id"].to_list() == ["A-1"]
+
+
+def test_jats_gives_the_authors_text_and_no_tags(read, cases):
+    paper = (cases / "documents/jats-xml/paper.nxml").read_bytes()
+    assert read("paper.nxml", paper)["text"][0] == "Results\nWe found moulds such as Fusarium and Botrytis."
+    article = """<?xml version="1.0"?><!DOCTYPE article PUBLIC "x" "absent.dtd"><article><front>
+    <journal-meta><journal-title>Pests</journal-title></journal-meta><article-meta><title-group>
+    <article-title>On &beta;-carotene</article-title></title-group><abstract><p>CO<sub>2</sub> and
+    Ca<sup>2+</sup>.</p></abstract></article-meta></front><body><p>Pests such as aphids (<xref ref-type="bibr"
+    >1</xref>, <xref ref-type="bibr">2</xref>), slugs<sup><xref ref-type="bibr">3</xref></sup><fn><p>Not
+    snails.</p></fn> and mites, as <xref ref-type="bibr">Ng (2001)</xref> saw.</p></body>
+    <back><ref-list><ref>Ng, A.</ref></ref-list></back></article>"""
+    assert read("a.xml", article)["text"][0].split("\n") == [
+        "On β-carotene",
+        "CO2 and Ca²⁺.",
+        "Pests such as aphids, slugs and mites, as Ng (2001) saw.",
+        "Not snails.",
+    ]
+
+
+def test_kramdowns_attributes_and_blocks_are_no_text(read):
+    page = (
+        'The **pancreas**{: data-type="term" title="a } b"} is an organ.\n{:.note #one}\n\n{:toc}\n\n'
+        '<div markdown="1">\n### Sets\nTake {1, 2} and *x*.\n</div>'
+    )
+    assert read("a.md", page)["text"][0] == "The pancreas is an organ.\nSets\nTake {1, 2} and x."
+
+
+def test_a_text_box_does_not_cut_its_sentence_and_hidden_text_is_left_out(read):
+    box = "<w:r><w:txbxContent><w:p><w:r><w:t>Box.</w:t></w:r></w:p></w:txbxContent></w:r>"
+    hidden = "<w:r><w:rPr><w:vanish/></w:rPr><w:t>not </w:t></w:r>"
+    body = f"<w:p><w:r><w:t>Dill is </w:t></w:r>{box}{hidden}<w:r><w:t>a herb.</w:t></w:r></w:p>"
+    documents = read("a.docx", docx(body, footnotes="<w:p><w:r><w:t>Note.</w:t></w:r></w:p>"))
+    assert documents["text"][0] == "Box.\nDill is a herb.\nNote."
+    assert places(documents) == [("notes", "Note.")]
+
+
+def test_a_page_is_read_in_the_encoding_that_it_declares(read):
+    assert read("a.html", '<meta charset="windows-1250"><p>Łódź'.encode("cp1250"))["text"][0] == "Łódź"
+
+
 def test_html_blocks_and_cells_are_paragraphs(read):
     page = "<h1>Tools</h1>rakes<table><tr><td>hoe<td>spade<sup>1</sup></table><pre>One.\nTwo.</pre>"
-    assert read("page.html", page)["text"][0] == "Tools\nrakes\nhoe\nspade 1\nOne.\nTwo."
+    assert read("page.html", page)["text"][0] == "Tools\nrakes\nhoe\nspade\nOne.\nTwo."
 
 
 def test_a_pdf_sentence_runs_on_past_page_numbers_and_running_heads(read):
@@ -166,7 +210,7 @@ def test_a_pdf_sentence_runs_on_past_page_numbers_and_running_heads(read):
         ["End."],
     ]
     pages = [["Acme policy", *body, f"Page {number}"] for number, body in enumerate(bodies, 1)]
-    text = read("policy.pdf", pdf(*pages))["text"][0]
+    text = read("policy.pdf", pdf(*map(lines, pages)))["text"][0]
     assert text == "We keep all of your personal information, and also your own email address.\nEnd."
 
 
@@ -203,12 +247,19 @@ def test_a_fault_in_a_later_block_names_its_own_line(read, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("scan.pdf", pdf([], ["2"]), "probably a scan"),
-        ("cut.pdf", pdf(["Text"])[:60], "damaged"),
+        ("scan.pdf", pdf([], lines(["2"])), "probably a scan"),
+        ("cut.pdf", pdf(lines(["Text"]))[:60], "damaged"),
         ("error-page.pdf", "<html>Not found</html>", "is no PDF"),
         ("cut.docx", docx("<w:p>")[:-30], "damaged"),
         ("bad.docx", docx("<w:p>"), "damaged"),
         ("blank.html", "<html><script>x</script></html>", "holds no text"),
+        ("deep.docx", docx("<w:p>" * 6000), "nested"),
+        ("cut.nxml", "<article><body><p>Text", "damaged"),
+        (
+            "swollen.xml",
+            '<!DOCTYPE article [<!ENTITY a "x"><!ENTITY b "&a;&a;">]><article>&b;</article>',
+            "&b;",
+        ),
         ("bad.conllu", CONLLU.replace("Sim\tsim", "Sim sim"), "line 10: a CoNLL-U row"),
         ("deep.html", "<div>" * 200_000 + "text", "nested"),
         ("deep.md", ">" * 200_000 + "text", "nested"),
@@ -250,6 +301,6 @@ def test_the_same_policy_as_pdf_and_as_docx_has_the_same_paragraphs(data):
     def paragraphs(suffix):
         file = Input(data / "privacy-documents" / f"eagle-id-policy.{suffix}")
         (frame,) = read_documents(file, suffix, [])
-        return {" ".join(line.lstrip("\uf0b7•").split()) for line in frame["text"][0].split("\n")}
+        return {" ".join(line.lstrip("•").split()) for line in frame["text"][0].split("\n")}
 
-    assert len(paragraphs("pdf") & paragraphs("docx")) > 0.8 * len(paragraphs("docx"))
+    assert len(paragraphs("pdf") & paragraphs("docx")) > 0.95 * len(paragraphs("docx"))

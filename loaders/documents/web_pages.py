@@ -1,0 +1,80 @@
+"""The running text of HTML and Markdown."""
+
+import re
+from itertools import accumulate
+
+from kg.loaders.documents.reference_marks import MARK, raised
+from kg.loaders.documents.running_text import HEADING, MAX_DEPTH, TOO_DEEP, RunningText, under_headings
+from kg.loaders.inputs import Input
+
+_NOT_TEXT = (
+    "head, script, style, template, noscript, svg, nav, select, iframe, rt, annotation, [hidden], "
+    ".headerlink, .mw-editsection"
+)
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
+_BLOCKS = (
+    "address, article, aside, blockquote, button, caption, dd, details, div, dl, dt, figcaption, figure, "
+    f"footer, form, header, hr, li, main, ol, p, pre, section, summary, table, td, th, tr, ul, {_HEADINGS}"
+)
+_NOTE_LINKS = 'sup a[href*="#"], a[href*="#"] sup, [role="doc-noteref"], a.footnote-ref, a.footnote-reference'
+_RAISED = 'sup, span[style*="vertical-align:super"], span[style*="vertical-align: super"]'
+# These stand for the breaks that tags make, while the source's own line breaks turn into spaces.
+_LINE, _PARAGRAPH = "\ufdd2", "\ufdd3"
+_NESTING = re.compile(r"<(/?)(?:div|span|blockquote|[uod]l|section|article|table)\b", re.IGNORECASE)
+_DECLARED = re.compile(rb"<meta[^<>]+charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+
+_FRONT_MATTER = re.compile(r"\A(?:---\n[\w-]+:.*?\n(?:---|\.\.\.)|\+\+\+\n.*?\n\+\+\+)\n", re.DOTALL)
+_PAIR = r"""[\w:-]++=(?:"[^"]{0,5000}+"|'[^'\n]*+'|[\w.%-]++)"""
+_NAME = r"[#.][\w:.-]++"
+# Kramdown's {: .note} and {::comment}, Pandoc's {#id .note}, and Liquid's {% include note %}.
+_ATTRIBUTES = re.compile(
+    rf"\{{(?:::comment\}}[^{{]*+\{{:/\w*+|:[:/]?(?:\s*+(?:{_PAIR}|{_NAME}|[\w:-]++))*+\s*+/?"
+    rf"|{_NAME}(?: ++(?:{_NAME}|{_PAIR}))*+|%[^%\n]*+%)\}}"
+)
+_MARKDOWN_INSIDE = re.compile(r"""(\bmarkdown=["']?(?:1|block)["']?[^<>\n]{0,500}>)[ \t]*\n""")
+
+
+def html_text(file: Input, lang: str) -> RunningText:
+    declared = _DECLARED.search(file.head[:1024])
+    return _rendered(file, file.text(declared[1].decode() if declared else None), lang)
+
+
+def markdown_text(file: Input, lang: str) -> RunningText:
+    from pyromark import Options, html
+
+    text = _ATTRIBUTES.sub("", _FRONT_MATTER.sub("", file.text()))
+    # CommonMark reads Markdown inside HTML only after an empty line.
+    text = _MARKDOWN_INSIDE.sub("\\1\n\n", text)
+    text = re.sub(r"\^(?<=[\w.,;)]\^)(\d[\d,–+-]*)\^", r"<sup>\1</sup>", text)
+    rendered = html(
+        text, options=Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH
+    )
+    # A line break inside a paragraph is a space, but one after a hyphen is for `joined` to judge.
+    return _rendered(file, re.sub(r"-(?<=\w-)\n", f"-{_LINE}", rendered), lang)
+
+
+def _rendered(file: Input, html: str, lang: str) -> RunningText:
+    from selectolax.lexbor import LexborHTMLParser
+
+    # The parser's time grows with the square of the depth.
+    if max(accumulate(-1 if closing else 1 for closing in _NESTING.findall(html)), default=0) > MAX_DEPTH:
+        raise file.error(TOO_DEEP)
+
+    tree = LexborHTMLParser(html)
+    for node in reversed(tree.css(_NOT_TEXT)):
+        node.decompose()
+    for node in reversed(tree.css("pre")):
+        node.replace_with(f"{_PARAGRAPH}{node.text().replace(chr(10), _LINE)}{_PARAGRAPH}")
+    for node in reversed(tree.css(_NOTE_LINKS)):
+        node.replace_with(MARK)
+    for node in reversed(tree.css(_RAISED)):
+        node.replace_with(raised(node.text()))
+    for node in tree.css("br"):
+        node.insert_after(_LINE)
+    for node in tree.css(_BLOCKS):
+        node.insert_before(_PARAGRAPH)
+        node.insert_after(_PARAGRAPH)
+    for node in tree.css(_HEADINGS):
+        node.insert_before(HEADING)
+    text = " ".join(tree.text().split())
+    return under_headings(text.replace(_PARAGRAPH, "\n\n").replace(_LINE, "\n"), lang)
