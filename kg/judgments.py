@@ -39,11 +39,12 @@ def attached(log: pl.DataFrame, triples: Callable[[], pl.DataFrame]) -> pl.DataF
     edges = triples().filter(pl.col("subject").is_in(log["subject"].implode())).sort("id")
     edges = edges.select(*STATEMENT, found="id").unique(STATEMENT, keep="first")
     spelled = log.with_columns(respelled(log["relation"], edges["relation"].unique()))
-    known = pl.col("edge").is_in(triples()["id"].implode()) | (pl.col("relation") == log["relation"])
-    return (
-        spelled.join(edges, on=STATEMENT, how="left", maintain_order="left")
-        .with_columns(edge=pl.when(known).then("edge").otherwise(pl.coalesce("found", "edge")))
-        .drop("found")
+    found = spelled.join(edges, on=STATEMENT, how="left", maintain_order="left")
+    moves = found["found"].is_not_null() & (spelled["relation"] != log["relation"])
+    moves &= ~log["edge"].is_in(triples()["id"].implode())
+    return log.with_columns(
+        edge=pl.when(moves).then(found["found"]).otherwise("edge"),
+        relation=pl.when(moves).then(found["relation"]).otherwise("relation"),
     )
 
 

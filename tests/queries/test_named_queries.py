@@ -9,7 +9,7 @@ from kg import Workspace
 from kg.errors import InputError, NotFoundError
 from kg.model import RELATED
 from kg.queries.library import named_queries, resolve
-from tests.small_graph import EX, fill, judge, ladder
+from tests.small_graph import EX, TRIPLES, fill, judge, ladder
 
 
 @pytest.fixture(scope="module")
@@ -136,8 +136,11 @@ def test_a_measure_that_was_never_computed_is_pointed_out(zoo, caplog):
     assert "No triple has a score named 'pmi'" in caplog.text
 
 
-def test_the_manual_lists_every_query_and_its_recipes_run(zoo):
+def test_the_manual_lists_every_query_and_its_recipes_give_rows(workspace):
+    fill(workspace.store, [*TRIPLES, ("dog", "is_a", "animal", 18.0, "valid", False)])
+    with workspace.store.writing() as graph:
+        graph.put("triples", graph.read("triples").with_columns(pmi=pl.col("webp") / 4))
     page = (Path(__file__).parents[2] / "docs/graph.md").read_text()
     assert all(f"| `{name}` |" in page for name in named_queries())
     recipes = re.findall(r"```cypher\n(.*?)```", page, re.DOTALL)
-    assert [zoo.query(recipe).height for recipe in recipes] == [0, 0, 8, 3, 1]
+    assert [workspace.query(recipe).height for recipe in recipes] == [4, 1, 8, 3, 2]

@@ -7,12 +7,12 @@ from typing import Any
 
 import polars as pl
 
-from kg.model import DETAILS
-from kg.store.neo4j.layout import TRIPLES, Layout
+from kg.model import DETAILS, GROUNDS
+from kg.store.neo4j.layout import THEIR_GROUNDS, TRIPLES, Layout
 from kg.store.neo4j.server import Run
 
 # Of another tool's edge, these stay that tool's own.
-_STATED = ("relation", "sources", "axioms", *DETAILS)
+_STATED = ("relation", "sources", "axioms", *DETAILS, *GROUNDS)
 
 
 class Phase(IntEnum):
@@ -50,7 +50,7 @@ def changes(layout: Layout, held: pl.DataFrame, wanted: pl.DataFrame, measures: 
         # A row with no source stands for another tool's edge, even if that tool has since deleted it.
         sourced = pl.col("sources").list.len() > 0
         gone = pl.concat([gone, ours.filter(first).join(wanted.filter(~sourced), key, "semi")])
-        new = new.filter(sourced)
+        new = new.filter(sourced).with_columns(pl.lit(None, pl.String).alias(THEIR_GROUNDS))
         # On such an edge, `stale` is also the sign that the scores and the verdict are kg's.
         scored = pl.any_horizontal(pl.col("measure", *measures).is_not_null())
         stale = pl.when(sourced).then("stale").when(scored).then(pl.col("stale").fill_null(False))
@@ -74,6 +74,7 @@ def updates(layout: Layout, held: pl.DataFrame, wanted: pl.DataFrame, measures: 
     alike = ["ours"]
     if layout is TRIPLES:
         differs |= {name: differs[name] & pl.col("ours") for name in _STATED}
+        differs[THEIR_GROUNDS] &= ~pl.col("ours")
         alike.append("status wanted")
     steps = []
     for group in pairs.filter(pl.any_horizontal(differs.values())).partition_by(alike):

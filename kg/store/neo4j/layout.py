@@ -7,12 +7,14 @@ from typing import Any
 import polars as pl
 
 from kg.judgments import judged_related, judged_triples
-from kg.model import DETAILS, GRAPH_TABLES, VERDICT, Schema, edge_id
+from kg.model import DETAILS, GRAPH_TABLES, GROUNDS, VERDICT, Schema, edge_id
 from kg.relations import resolve_relation
 from kg.store.neo4j.server import Run
 
 # A judgment displaces these from its edge. They wait in `scored_*` for the day it is withdrawn.
 DISPLACED = {f"scored_{name}": name for name in ("valid", "status", "reason")}
+# Another tool's edge may have an `evidence` or a `document` of its own, so there kg's go into this, as JSON.
+THEIR_GROUNDS = "kg_grounds"
 _DECIDED = pl.col("judgment").is_in([0, 2])
 
 
@@ -66,7 +68,7 @@ TRIPLES = Layout(
     "TRIPLE",
     ("id",),
     "coalesce(toStringOrNull(e.id), startNode(e).id + e.relation + endNode(e).id)",
-    {**_JUDGED, **{kept: VERDICT[name] for kept, name in DISPLACED.items()}},
+    {**_JUDGED, THEIR_GROUNDS: pl.String(), **{kept: VERDICT[name] for kept, name in DISPLACED.items()}},
     (("subject_id", "id"), ("object_id", "id")),
     ("subject", "object"),
 )
@@ -150,6 +152,7 @@ def _triples(held: pl.DataFrame, measures: Sequence[str]) -> pl.DataFrame:
     flipped = relation.is_in([name for name, (_, flips) in meanings.items() if flips])
     # Until kg has written to an edge, a `status` or a `confidence` on it is the other tool's own.
     scored = pl.col("stale").is_not_null()
+    theirs = theirs.with_columns(pl.col(THEIR_GROUNDS).str.json_decode(pl.Struct(GROUNDS)).struct.unnest())
     theirs = theirs.with_columns(
         *(pl.when(scored).then(name) for name in measures),
         *(pl.when(scored | _DECIDED).then(name) for name in VERDICT),
@@ -183,6 +186,10 @@ def as_shown(layout: Layout, table: pl.DataFrame, measures: Sequence[str], log: 
     if layout is TRIPLES:
         table = judged_triples(table.with_columns(**DISPLACED), log)
         table = table.with_columns(pl.when(_DECIDED).then(kept) for kept in DISPLACED)
+        grounded = pl.any_horizontal(pl.col(GROUNDS).is_not_null())
+        table = table.with_columns(
+            pl.when(grounded).then(pl.struct(*GROUNDS).struct.json_encode()).alias(THEIR_GROUNDS)
+        )
     elif layout is RELATED:
         table = judged_related(table, log)
     table = table.unique(layout.key, keep="first", maintain_order=True).with_columns(kg=True)

@@ -90,11 +90,11 @@ def test_the_order_of_statements_never_matters(load, cases):
             assert_frame_equal(getattr(shuffled, table), getattr(loaded.derived, table))
 
 
-def test_concepts_that_share_a_label_share_a_triple(load):
+def test_concepts_that_share_a_label_keep_their_own_axioms(load):
     loaded = load(
         ':G1 rdfs:label "mint" ; skos:broader :Herb . :G2 rdfs:label "mint" ; rdfs:subClassOf :Herb .'
     )
-    assert loaded.derived.assertions["axioms"].list.len().to_list() == [2]
+    assert loaded.derived.assertions["subject_key"].str.tail(2).to_list() == ["G1", "G2"]
 
 
 @pytest.mark.parametrize(

@@ -66,3 +66,12 @@ def test_a_push_removes_sources_from_elsewhere_only_when_told(local, remote, too
 def test_an_empty_workspace_is_not_pushed(workspace, tool):
     with pytest.raises(InputError, match="no graph to push"):
         workspace.push(tool.uri, replace=True)
+
+
+def test_a_push_leaves_the_folders_own_settings_behind(local, remote, tool):
+    with local.store.writing() as graph:
+        graph.meta["counts"] = "opensearch:http://127.0.0.1:1/private"
+    local.push(tool.uri)
+    assert remote.store.snapshot().meta["verdicts"]["measure"] == "webp"
+    assert not {"counts", "segments"} & remote.store.snapshot().meta.keys()
+    assert "private" not in str(tool("MATCH (n) RETURN properties(n)"))

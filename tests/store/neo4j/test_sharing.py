@@ -7,7 +7,7 @@ from kg.errors import BusyError, InputError
 from kg.model import empty, measure_columns
 from tests.store.sample import fill
 
-SCORES = {"webp", "valid", "status", "reason", "measure", "theta", "stale"}
+SCORES = {"kg_grounds", "webp", "valid", "status", "reason", "measure", "theta", "stale"}
 
 
 @pytest.fixture
@@ -28,7 +28,11 @@ def link(tool, start, end, kind="TRIPLE", **properties):
     ("start", "end", "properties"),
     [
         ("spade", "tool", {"relation": "is_a"}),
-        ("spade", "tool", {"relation": "subClassOf", "weight": 0.5, "id": 7}),
+        (
+            "spade",
+            "tool",
+            {"relation": "subClassOf", "weight": 0.5, "evidence": "theirs", "document": "a.pdf", "id": 7},
+        ),
         ("tool", "spade", {"relation": "skos:narrower", "id": "x1", "sources": ["theirs"], "axioms": [1]}),
         ("basil", "herb", {"relation": "is_a"}),
     ],
