@@ -100,7 +100,7 @@ class _Body(XmlWalk):
         if self.open[-1] == "t" and self._run == "raised":
             self._raised += text
         elif self.open[-1] == "t" and self._run != "hidden":
-            self._write(text)
+            self._write(text.replace("\n", " "))
 
     def _write(self, text: str) -> None:
         """Word cuts one raised "12,13" into any number of runs, so they wait for the next plain text."""

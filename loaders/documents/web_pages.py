@@ -31,7 +31,8 @@ _ATTRIBUTES = re.compile(
     rf"\{{(?:::comment\}}[^{{]*+\{{:/\w*+|:[:/]?(?:\s*+(?:{_PAIR}|{_NAME}|[\w:-]++))*+\s*+/?"
     rf"|{_NAME}(?: ++(?:{_NAME}|{_PAIR}))*+|%[^%\n]*+%)\}}"
 )
-_MARKDOWN_INSIDE = re.compile(r"""(\bmarkdown=["']?(?:1|block)["']?[^<>\n]{0,500}>)[ \t]*\n""")
+_KRAMDOWN = re.compile(r"""markdown=["']?(?:1|block)""")
+_KRAMDOWN_EDGE = re.compile(rf"((?:{_KRAMDOWN.pattern}[^<>\n]{{0,500}}|</div|</table)>)[ \t]*\n")
 
 
 def html_text(file: Input, lang: str) -> RunningText:
@@ -43,8 +44,9 @@ def markdown_text(file: Input, lang: str) -> RunningText:
     from pyromark import Options, html
 
     text = _ATTRIBUTES.sub("", _FRONT_MATTER.sub("", file.text()))
-    # CommonMark reads Markdown inside HTML only after an empty line.
-    text = _MARKDOWN_INSIDE.sub("\\1\n\n", text)
+    if _KRAMDOWN.search(text):
+        # CommonMark reads Markdown beside HTML only after an empty line, and then takes indents for code.
+        text = _KRAMDOWN_EDGE.sub("\\1\n\n", re.sub(r"\n[ \t]++<", "\n<", text))
     text = re.sub(r"\^(?<=[\w.,;)]\^)(\d[\d,–+-]*)\^", r"<sup>\1</sup>", text)
     rendered = html(
         text, options=Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH

@@ -180,9 +180,9 @@ def test_jats_gives_the_authors_text_and_no_tags(read, cases):
 def test_kramdowns_attributes_and_blocks_are_no_text(read):
     page = (
         'The **pancreas**{: data-type="term" title="a } b"} is an organ.\n{:.note #one}\n\n{:toc}\n\n'
-        '<div markdown="1">\n### Sets\nTake {1, 2} and *x*.\n</div>'
+        '<div markdown="1">\n### Sets\nTake {1, 2} and *x*.\n</div>\n*End.*'
     )
-    assert read("a.md", page)["text"][0] == "The pancreas is an organ.\nSets\nTake {1, 2} and x."
+    assert read("a.md", page)["text"][0] == "The pancreas is an organ.\nSets\nTake {1, 2} and x.\nEnd."
 
 
 def test_a_text_box_does_not_cut_its_sentence_and_hidden_text_is_left_out(read):
