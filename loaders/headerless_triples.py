@@ -61,6 +61,9 @@ def read_headerless(file: Input, grids: Sequence[Grid]) -> Table:
     if titles := (rows["line"] < line).sum():
         notes.append(f"rows skipped above the table: {titles}")
     if grid.has_names or header_words(first[1]) in RELATION_HEADERS:
+        for cell, wanted, other in ((first[0], "subject", "object"), (first[2], "object", "subject")):
+            if header_words(cell) in TRIPLE_COLUMNS[other]:
+                raise file.error(f"it has the column {cell!r}, but none for the {wanted}. {_ADVICE}")
         notes.append("columns: " + ", ".join(f"{a!r} as {b}" for a, b in zip(first, _PARTS, strict=True)))
         line += 1
     elif _starts_with_triple(whole.select(_PARTS)):
@@ -97,14 +100,17 @@ def _starts_with_triple(rows: pl.DataFrame) -> bool:
     known = resolve_relation(relation)[0] in RELATIONS
     if column_names[0] and column_names[2]:
         return others.is_empty() and known
-    if others.is_empty() or (others["relation"] == relation).any():
+    sample = others.head(PREVIEW_ROWS)["relation"]
+    if (
+        others.is_empty()
+        or (others["relation"] == relation).any()
+        or words in map(relation_words, sample.unique())
+    ):
         return True
-    sample = others.head(PREVIEW_ROWS)
-    if all(cell[0].isupper() for cell in first) and not sample["relation"].str.contains(r"^\p{Lu}").any():
-        return False
+    if all(cell[0].isupper() for cell in first) and not sample.str.contains(r"^\p{Lu}").any():
+        return known and " " in words
     return (
-        words in map(relation_words, sample["relation"].unique())
-        or (known and words not in ("type", "cause"))
+        (known and words not in ("type", "cause"))
         or others.select(pl.any_horizontal(pl.col("subject", "object").is_in([subject, value]).any())).item()
         or bool(not column_names[1] and (_VERB_PHRASE.fullmatch(words) or re.search(r"\w[:/]\S", relation)))
     )

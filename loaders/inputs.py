@@ -71,10 +71,10 @@ class Input:
         place = f", line {at}" if isinstance(at, int) else f", {at}" if at else ""
         return kind(f"{self.path}{place}: {problem}")
 
-    def decode(self, content: bytes, declared: str | None = None) -> str:
+    def decode(self, content: bytes) -> str:
         """The text of the whole file, or of the latest of its `blocks`."""
         try:
-            return decoded(content, declared).replace("\0", " ")
+            return decoded(content).replace("\0", " ")
         except EncodingError as error:
             raise self.error(error.problem, error.line + self.lines_before) from None
 
@@ -106,9 +106,9 @@ class Input:
         """All of a file that cannot be read in parts."""
         return self._joined(self._chunks(), limit)
 
-    def text(self, declared: str | None = None) -> str:
-        """All of a file that is made of lines. It may have `declared` its own encoding."""
-        return self.decode(self._joined(self.blocks(), MAX_WHOLE), declared)
+    def text(self) -> str:
+        """All of a file that is made of lines."""
+        return self.decode(self._joined(self.blocks(), MAX_WHOLE))
 
     def archive(self) -> ZipFile:
         """A Word or Excel file's parts."""

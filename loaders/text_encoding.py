@@ -11,16 +11,6 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 WIDE_MARKS = tuple(_MARKS)
-_MARKS[codecs.BOM_UTF8] = "utf-8-sig"
-# Browsers read Latin-1 as Windows-1252.
-_DECLARABLE = {"iso-8859-1": "cp1252", "latin1": "cp1252"} | {
-    name: name
-    for name in (
-        *(f"iso-8859-{part}" for part in (*range(2, 12), *range(13, 17))),
-        *(f"windows-{page}" for page in range(1250, 1259)),
-        *("shift_jis", "euc-jp", "euc-kr", "gb2312", "gbk", "gb18030", "big5", "koi8-r", "koi8-u"),
-    )
-}
 # These have the same byte in Windows-1252 and in Windows-1250, so it does not matter which wrote them.
 _CERTAIN = {sign.encode("cp1252"): sign for sign in "€…‘’“”•–—™\xa0§©«\xad®°±µ·»×ÁÂÄÇÉËÍÎÓÔÖÚÜßáâäçéëíîóôöúü"}
 
@@ -31,17 +21,14 @@ class EncodingError(InputError):
         self.line, self.problem = line, problem
 
 
-def encoding_of(content: bytes, declared: str | None = None) -> str:
-    """The encoding of its byte-order mark, or else the one that it declares, or else UTF-8."""
-    marked = next((name for mark, name in _MARKS.items() if content.startswith(mark)), None)
-    return marked or _DECLARABLE.get((declared or "").lower(), "utf-8")
+def encoding_of(content: bytes) -> str:
+    """The encoding of its byte-order mark, or else UTF-8."""
+    return next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8-sig")
 
 
-def decoded(content: bytes, declared: str | None = None) -> str:
+def decoded(content: bytes) -> str:
     """Text with `\\n` line ends."""
-    return (
-        content.decode(encoding_of(content, declared), "kg.stray").replace("\r\n", "\n").replace("\r", "\n")
-    )
+    return content.decode(encoding_of(content), "kg.stray").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _stray(error: UnicodeError) -> tuple[str, int]:

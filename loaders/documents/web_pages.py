@@ -21,7 +21,7 @@ _RAISED = 'sup, span[style*="vertical-align:super"], span[style*="vertical-align
 # These stand for the breaks that tags make, while the source's own line breaks turn into spaces.
 _LINE, _PARAGRAPH = "\ufdd2", "\ufdd3"
 _NESTING = re.compile(r"<(/?)(?:div|span|blockquote|[uod]l|section|article|table)\b", re.IGNORECASE)
-_DECLARED = re.compile(rb"<meta[^<>]+charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+_DECLARED = re.compile(rb"<meta[^<>]+charset\s*=\s*[\"']?(?!utf)\w", re.IGNORECASE)
 
 _FRONT_MATTER = re.compile(r"\A(?:---\n[\w-]+:.*?\n(?:---|\.\.\.)|\+\+\+\n.*?\n\+\+\+)\n", re.DOTALL)
 _PAIR = r"""[\w:-]++=(?:"[^"]{0,5000}+"|'[^'\n]*+'|[\w.%-]++)"""
@@ -36,8 +36,9 @@ _KRAMDOWN_EDGE = re.compile(rf"((?:{_KRAMDOWN.pattern}[^<>\n]{{0,500}}|</div|</t
 
 
 def html_text(file: Input, lang: str) -> RunningText:
-    declared = _DECLARED.search(file.head[:1024])
-    return _rendered(file, file.text(declared[1].decode() if declared else None), lang)
+    # Saved pages are often UTF-8 whatever they declare. The others are left to the parser, as in a browser.
+    is_legacy = _DECLARED.search(file.head[:1024]) and "\ufffd" in file.preview
+    return _rendered(file, file.content() if is_legacy else file.text(), lang)
 
 
 def markdown_text(file: Input, lang: str) -> RunningText:
@@ -55,14 +56,15 @@ def markdown_text(file: Input, lang: str) -> RunningText:
     return _rendered(file, re.sub(r"-(?<=\w-)\n", f"-{_LINE}", rendered), lang)
 
 
-def _rendered(file: Input, html: str, lang: str) -> RunningText:
+def _rendered(file: Input, html: str | bytes, lang: str) -> RunningText:
     from selectolax.lexbor import LexborHTMLParser
 
     # The parser's time grows with the square of the depth.
-    if max(accumulate(-1 if closing else 1 for closing in _NESTING.findall(html)), default=0) > MAX_DEPTH:
+    tags = _NESTING.findall(html if isinstance(html, str) else html.decode("latin-1"))
+    if max(accumulate(-1 if closing else 1 for closing in tags), default=0) > MAX_DEPTH:
         raise file.error(TOO_DEEP)
 
-    tree = LexborHTMLParser(html)
+    tree = LexborHTMLParser(html, encoding=True)
     for node in reversed(tree.css(_NOT_TEXT)):
         node.decompose()
     for node in reversed(tree.css("pre")):

@@ -195,7 +195,8 @@ def test_a_text_box_does_not_cut_its_sentence_and_hidden_text_is_left_out(read):
 
 
 def test_a_page_is_read_in_the_encoding_that_it_declares(read):
-    assert read("a.html", '<meta charset="windows-1250"><p>Łódź'.encode("cp1250"))["text"][0] == "Łódź"
+    for encoding in ("cp1250", "utf-8"):
+        assert read("a.html", '<meta charset="windows-1250"><p>Łódź'.encode(encoding))["text"][0] == "Łódź"
 
 
 def test_html_blocks_and_cells_are_paragraphs(read):

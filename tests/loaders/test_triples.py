@@ -123,6 +123,7 @@ def test_a_table_gives_the_same_triples_however_it_was_saved(saved, name):
         (CSV + "x" * 3000 + ",is_a,y\n", "line 5: a term is longer than"),
         ("name,age,city\nAnn,31,Oslo\nBo,45,Rome\n", "starts with 'age' holds no words"),
         ("source,target,weight\ndog,pet,1\n", "columns 'source' and 'target', but none for the relation"),
+        ("relation,object,score\nis_a,pet,2\n", "column 'object', but none for the subject"),
         ("subject,object\ndog,pet\n", "columns 'subject' and 'object', but none for the relation"),
         ('<?xml version="1.0"?>\n<a b="1,2">"x,y,z</a>', "XML or HTML, not a table"),
         ("dog,pet\ncat,pet\n", "needs three columns"),
@@ -190,6 +191,7 @@ def test_an_unknown_header_never_becomes_a_triple(saved, header):
         "ana,ex:job,cook",
         "ana,drove,car",
         "x,is_a,y",
+        "Dill,is_a,Herb",
     ],
 )
 def test_a_first_row_that_reads_as_a_statement_is_one(saved, row):
