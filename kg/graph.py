@@ -20,19 +20,25 @@ ENDS: Final = ("_src", "_dst")
 PropertyGraph = Mapping[str, pl.DataFrame]
 
 
+_TABLES = {"Concept": "concepts", "Term": "terms", "SUBCLASS_OF": "subclasses", "HAS_LABEL": "labels"}
+_END_COLUMNS = {
+    "SUBCLASS_OF": ("child", "parent"),
+    "HAS_LABEL": ("uri", "term_id"),
+    "TRIPLE": ("subject_id", "object_id"),
+    "RELATED": ("seed_id", "term_id"),
+}
+
+
+def properties_of(read: Callable[[str], pl.DataFrame], judgments: pl.DataFrame, label: str) -> pl.DataFrame:
+    """A row for each node or edge with this label. An edge's also has `ENDS`, the keys of its two nodes."""
+    if label == "TRIPLE":
+        rows = judged_triples(read("triples"), judgments).drop("subject", "object")
+    elif label == "RELATED":
+        rows = judged_related(read("related"), judgments).drop("seed", "term")
+    else:
+        rows = read(_TABLES[label])
+    return rows.rename(dict(zip(_END_COLUMNS.get(label, ()), ENDS, strict=False)))
+
+
 def property_graph(read: Callable[[str], pl.DataFrame], judgments: pl.DataFrame) -> PropertyGraph:
-    """A frame of properties for each label. An edge's also has `ENDS`, the keys of its two nodes."""
-
-    def edges(table: pl.DataFrame, *ends: str) -> pl.DataFrame:
-        return table.rename(dict(zip(ends, ENDS, strict=True)))
-
-    triples = judged_triples(read("triples"), judgments).drop("subject", "object")
-    related = judged_related(read("related"), judgments).drop("seed", "term")
-    return {
-        "Concept": read("concepts"),
-        "Term": read("terms"),
-        "SUBCLASS_OF": edges(read("subclasses"), "child", "parent"),
-        "HAS_LABEL": edges(read("labels"), "uri", "term_id"),
-        "TRIPLE": edges(triples, "subject_id", "object_id"),
-        "RELATED": edges(related, "seed_id", "term_id"),
-    }
+    return {label: properties_of(read, judgments, label) for label in (*NODES, *EDGES)}

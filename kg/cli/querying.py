@@ -72,6 +72,7 @@ def query(
 def sparql(
     ctx: typer.Context,
     text: Annotated[str, typer.Argument(metavar="QUERY|FILE|-", help="SPARQL, a file, or - for stdin.")],
+    timeout: TimeoutOption = 30,
     format: FormatOption = Format.table,
     limit: LimitOption = None,
 ) -> None:
@@ -82,7 +83,7 @@ def sparql(
       kg sparql 'SELECT ?s ?o { ?t kg:status "valid"; kg:subject/kg:name ?s; kg:object/kg:name ?o }'
       kg sparql report.rq --format csv
     """
-    show(open_workspace(ctx).sparql(_read(text)), format, limit)
+    show(open_workspace(ctx).sparql(_read(text), timeout=timeout), format, limit)
 
 
 def _read(argument: str) -> str:

@@ -1,12 +1,14 @@
 """The graph as RDF, with scores and verdicts. An edge with properties is a resource of its own."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, lru_cache, partial
+from math import inf
+from time import monotonic
 from typing import Any
 from urllib.parse import quote
 
+import numpy as np
 import polars as pl
 from rdflib import OWL, RDF, RDFS, SKOS, Graph, Literal, Namespace, URIRef
 from rdflib.store import Store
@@ -30,6 +32,8 @@ _RESOURCES = {
 
 _TAG = pl.col("lang").str.extract(r"^[a-zA-Z]+(-[a-zA-Z0-9]+)*$", 0).fill_null("")
 
+_SCANS = 10
+
 _IRI = lru_cache(maxsize=100_000)(URIRef)
 _LITERAL = lru_cache(maxsize=1000, typed=True)(Literal)
 
@@ -39,36 +43,44 @@ class _Pairs:
 
     def __init__(self, subjects: pl.Series, objects: pl.Series, node: Callable[[Any], Node]) -> None:
         rows = pl.DataFrame({"subject": subjects, "object": objects})
-        rows = rows.explode("object") if objects.dtype == pl.List else rows
-        self._rows = rows.drop_nulls().unique(maintain_order=True)
-        self._node = node
+        rows = (rows.explode("object") if objects.dtype == pl.List else rows).drop_nulls()
+        self._subjects, self._objects, self._node = _Column(rows["subject"]), _Column(rows["object"]), node
 
     def matching(self, subject: Node | None, value: Node | None) -> Iterator[tuple[Node, Node]]:
+        subjects, objects = self._subjects.values, self._objects.values
         rows: Iterable[tuple[Any, Any]]
         if subject is not None:
-            rows = _between(self._by_subject, str(subject)) if isinstance(subject, URIRef) else ()
+            places = self._subjects.find(str(subject)) if isinstance(subject, URIRef) else ()
+            rows = ((str(subject), objects[place]) for place in places)
         elif value is not None:
             key = value.value if isinstance(value, Literal) else str(value)
-            comparable = type(key) is self._rows["object"].dtype.to_python()
-            rows = ((s, v) for v, s in _between(self._by_object, key)) if comparable else ()
+            places = self._objects.find(key) if type(key) is objects.dtype.to_python() else ()
+            rows = ((subjects[place], key) for place in places)
         else:
-            rows = self._rows.iter_rows()
+            rows = zip(subjects, objects, strict=True)
         pairs = ((_IRI(s), self._node(v)) for s, v in rows)
         return (pair for pair in pairs if value in (None, pair[1]))
 
-    @cached_property
-    def _by_subject(self) -> list[list[Any]]:
-        return [column.to_list() for column in self._rows.sort("subject", maintain_order=True)]
+
+class _Column:
+    """Scans for the first few values that are sought, and then builds an index of hashes."""
+
+    def __init__(self, values: pl.Series) -> None:
+        self.values, self._sought = values, 0
+
+    def find(self, key: Any) -> list[int]:
+        self._sought += 1
+        if self._sought <= _SCANS:
+            return (self.values == key).arg_true().to_list()
+        hashes, order = self._index
+        found = order[hashes.searchsorted(hash(key)) : hashes.searchsorted(hash(key), "right")]
+        return [place for place in found.tolist() if self.values[place] == key]
 
     @cached_property
-    def _by_object(self) -> list[list[Any]]:
-        return [column.to_list() for column in self._rows.sort("object", maintain_order=True)][::-1]
-
-
-def _between(columns: list[list[Any]], key: Any) -> Iterator[tuple[Any, Any]]:
-    """The rows of two columns whose first, which is sorted, holds `key`."""
-    keys, others = columns
-    return ((keys[row], others[row]) for row in range(bisect_left(keys, key), bisect_right(keys, key)))
+    def _index(self) -> tuple[np.ndarray, np.ndarray]:
+        hashes = np.fromiter(map(hash, self.values), np.int64, len(self.values))
+        order = pl.Series(hashes).arg_sort().to_numpy()
+        return hashes[order], order
 
 
 def to_rdflib(graph: PropertyGraph) -> Graph:
@@ -76,26 +88,34 @@ def to_rdflib(graph: PropertyGraph) -> Graph:
     rdf = Graph()
     for prefix, namespace in namespaces.PREFIXES.items():
         rdf.bind(prefix, namespace)
-    rdf.addN((*statement, rdf) for statement in rdf_view(graph))
+    rdf.addN((*statement, rdf) for statement in Statements(graph).graph())
     return rdf
 
 
-def rdf_view(graph: PropertyGraph) -> Graph:
-    """The same statements, read-only. A query pays only for the predicates that it uses."""
-    return Graph(_LazyStore(graph), bind_namespaces="none")
+class Statements:
+    """The same statements, read-only. A query pays only for the predicates that it is the first to use."""
+
+    def __init__(self, graph: PropertyGraph) -> None:
+        self.predicates = _statements(graph)
+        self.pairs = cache(lambda predicate: [make() for make in self.predicates.get(predicate, ())])
+
+    def graph(self, deadline: float = inf) -> Graph:
+        """Reading it raises `TimeoutError` once `time.monotonic` has passed the deadline."""
+        return Graph(_LazyStore(self, deadline), bind_namespaces="none")
 
 
 class _LazyStore(Store):
-    def __init__(self, graph: PropertyGraph) -> None:
+    def __init__(self, statements: Statements, deadline: float) -> None:
         super().__init__()
-        self._makers = _statements(graph)
-        self._pairs = cache(lambda predicate: [make() for make in self._makers.get(predicate, ())])
+        self._statements, self._deadline = statements, deadline
 
     def triples(self, pattern: Any, context: object = None) -> Iterator[Any]:
         subject, wanted, value = pattern
-        for predicate in self._makers if wanted is None else [wanted]:
-            for pairs in self._pairs(predicate):
+        for predicate in self._statements.predicates if wanted is None else [wanted]:
+            for pairs in self._statements.pairs(predicate):
                 for s, v in pairs.matching(subject, value):
+                    if monotonic() > self._deadline:
+                        raise TimeoutError
                     yield (s, predicate, v), iter(())
 
 
@@ -123,6 +143,7 @@ def _statements(graph: PropertyGraph) -> dict[URIRef, list[Callable[[], _Pairs]]
     def texts(alternative: bool, tag: str) -> _Pairs:
         labels = graph["HAS_LABEL"].filter((pl.col("kind") == "alternative") == alternative)
         labels = labels.join(graph["Term"].filter(_TAG.eq(tag)), left_on=ENDS[1], right_on="id")
+        labels = labels.unique([ENDS[0], "text"], maintain_order=True)
         return _Pairs(_iris("Concept", labels[ENDS[0]]), labels["text"], partial(Literal, lang=tag or None))
 
     makers: dict[URIRef, list[Callable[[], _Pairs]]] = defaultdict(list)
@@ -147,9 +168,11 @@ def _iris(kind: str, *key: pl.Series) -> pl.Series:
         # These are the characters with which rdflib cannot write an IRI.
         return _escaped(key[0], r'[<>" {}|\\^`]')
     parts = pl.concat_str([pl.lit(_escaped(part, r"[^A-Za-z0-9_.~:-]")) for part in key], separator="/")
-    return pl.select(f"urn:kg:{kind.lower()}:" + parts).to_series()
+    return pl.select(f"urn:kg:{kind.lower()}:" + parts).to_series().rechunk()
 
 
 def _escaped(texts: pl.Series, unsafe: str) -> pl.Series:
-    found = texts.str.extract_all(unsafe).explode().drop_nulls().unique()
+    found = texts.filter(texts.str.contains(unsafe)).str.extract_all(unsafe).explode().drop_nulls().unique()
+    if found.is_empty():
+        return texts
     return texts.str.replace_many({character: quote(character, safe="") for character in found})

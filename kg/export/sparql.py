@@ -3,29 +3,32 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from time import monotonic
 from typing import Any
 
 from pyparsing import ParseBaseException, ParseResults
-from rdflib import Graph, Literal
+from rdflib import Literal
 from rdflib.plugins.sparql.algebra import translateQuery
 from rdflib.plugins.sparql.parser import parseQuery, parseUpdate
 from rdflib.plugins.sparql.parserutils import CompValue
 
 from kg.errors import InputError
 from kg.export.namespaces import PREFIXES
+from kg.export.rdf import Statements
 
 # rdflib would fetch the address that these clauses name.
 _REFUSED = {"ServiceGraphPattern": "SERVICE", "DatasetClause": "FROM"}
 
 
-def run_sparql(graph: Graph, text: str) -> tuple[list[str], list[list[object]]]:
+def run_sparql(statements: Statements, text: str, timeout: float) -> tuple[list[str], list[list[object]]]:
     """The names of the columns, and the rows as plain values. `PREFIXES` need no declaration."""
+    deadline = monotonic() + timeout
     try:
         tree = parseQuery(text)
         if refused := next((_REFUSED[name] for name in _clauses(tree) if name in _REFUSED), None):
             raise InputError(f"{refused} is not allowed: a query reads the workspace's graph alone.")
         everything = tree[1].name == "SelectQuery" and not tree[1].projection
-        result = graph.query(translateQuery(tree, initNs=PREFIXES))
+        result = statements.graph(deadline).query(translateQuery(tree, initNs=PREFIXES))
         if result.type == "ASK":
             return ["answer"], [[result.askAnswer]]
         if result.graph is not None:
@@ -40,6 +43,10 @@ def run_sparql(graph: Graph, text: str) -> tuple[list[str], list[list[object]]]:
             }
             variables.sort(key=lambda variable: written.get(str(variable), len(written)))
         return list(map(str, variables)), [[_plain(row.get(v)) for v in variables] for row in result.bindings]
+    except TimeoutError:
+        raise InputError(
+            f"The query reached its time limit of {timeout:g} s. Narrow it, or raise --timeout."
+        ) from None
     except InputError:
         raise
     except ParseBaseException as error:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import polars as pl
 
@@ -16,13 +17,17 @@ from kg.queries import library
 from kg.relations import stored_spellings
 from kg.state import State
 from kg.store.records import frame_from_records
+from kg.view import View
 
 if TYPE_CHECKING:
     import networkx
     import rdflib
 
+    from kg.export.rdf import Statements
+
 TIMEOUT = 30.0
 _LONGEST_TIMEOUT = 7 * 24 * 3600
+_statements: "WeakKeyDictionary[View, Statements]" = WeakKeyDictionary()  # with the indexes built so far
 
 
 @dataclass(frozen=True)
@@ -75,15 +80,18 @@ def named_queries(state: State) -> pl.DataFrame:
     )
 
 
-def sparql(state: State, query: str) -> pl.DataFrame:
-    """Run a SPARQL query on the graph of `to_rdflib`. It can neither write nor fetch.
+def sparql(state: State, query: str, *, timeout: float = TIMEOUT) -> pl.DataFrame:
+    """Run SPARQL on the graph of `to_rdflib`, for at most `timeout` seconds. It can neither write nor fetch.
 
     ASK gives the column `answer`; CONSTRUCT and DESCRIBE give `subject`, `predicate` and `object`.
     """
-    from kg.export.rdf import rdf_view
+    from kg.export.rdf import Statements
     from kg.export.sparql import run_sparql
 
-    return frame_from_records(*run_sparql(rdf_view(_property_graph(state)), query))
+    _check_timeout(timeout)
+    if (view := state.view()) not in _statements:
+        _statements[view] = Statements(_property_graph(state))
+    return frame_from_records(*run_sparql(_statements[view], query, timeout))
 
 
 def to_rdflib(state: State) -> "rdflib.Graph":

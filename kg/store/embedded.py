@@ -4,9 +4,10 @@ import json
 import os
 import sqlite3
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from copy import deepcopy
+from functools import cache, partial
 from io import BytesIO
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
@@ -84,6 +85,7 @@ class EmbeddedStore:
         self.folder = folder
         self.projection_folder = folder / "cache" / "cypher"
         self._latest: FolderTables | None = None
+        self._shown: tuple[str, Callable[[str], pl.DataFrame]] | None = None  # a revision, as Cypher sees it
         self._engine: Engine | None = None
         self._engine_lock = Lock()
 
@@ -162,7 +164,17 @@ class EmbeddedStore:
         return self.snapshot().size(table)
 
     def cypher(self, query: str, parameters: Mapping[str, Any], timeout: float) -> pl.DataFrame:
-        return self.engine().query(query, parameters, timeout)
+        from kg.graph import properties_of
+        from kg.store.table_scan import scanned
+
+        revision, shown = self.revision(), self._shown
+        if shown is None or shown[0] != revision:
+            shown = self._shown = (
+                revision,
+                cache(partial(properties_of, self.snapshot().read, self.judgments())),
+            )
+        rows = scanned(query, parameters, shown[1])
+        return self.engine().query(query, parameters, timeout) if rows is None else rows
 
     def engine(self) -> "Engine":
         """The Cypher engine. Its processes start with the first query, and last until `close`."""
@@ -175,7 +187,7 @@ class EmbeddedStore:
             return self._engine
 
     def close(self) -> None:
-        self._latest = None
+        self._latest = self._shown = None
         with self._engine_lock:
             if self._engine is not None:
                 self._engine.close()

@@ -81,3 +81,15 @@ def test_networkx_has_every_node_and_edge_with_its_properties(zoo):
 
 def test_an_empty_workspace_gives_empty_views(workspace):
     assert len(workspace.to_rdflib()) == len(workspace.to_networkx()) == 0
+
+
+def test_a_runaway_query_is_stopped(zoo):
+    with pytest.raises(InputError, match="reached its time limit"):
+        zoo.sparql("SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }", timeout=0.2)
+
+
+def test_indexed_look_ups_give_what_a_plain_graph_does(zoo):
+    query = "SELECT ?s ?p ?t { ?s ?p ?o . ?t ?q ?o FILTER isIRI(?o) }"
+    assert sorted(zoo.sparql(query).rows()) == sorted(
+        tuple(map(str, row)) for row in zoo.to_rdflib().query(query)
+    )

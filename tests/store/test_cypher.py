@@ -32,7 +32,7 @@ def store(tmp_path):
 
 
 def ask(store, query, timeout=60, **parameters):
-    return store.cypher(query, parameters, timeout)
+    return store.engine().query(query, parameters, timeout)
 
 
 def assert_projects_the_tables(store):

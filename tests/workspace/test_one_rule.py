@@ -2,12 +2,15 @@
 
 import inspect
 import json
+from pathlib import Path
 
 import polars as pl
 import pytest
 
 from kg import Selection, Workspace
 from kg.derivation import edges_of, rebuild, replace_rows
+from kg.scoring.measures import MEASURES
+from kg.scoring.measures.base import Measure
 
 TEXT = "Herbs such as basil grow. Basil is a herb. The blade is part of the hoe. Alice works at Acme.\n"
 STAFF = "subject,relation,object\nalice,WORKS_AT,acme\nbob,worksAt,acme\n"
@@ -131,3 +134,15 @@ def test_an_edge_is_sought_in_the_documents_of_all_its_sources(workspace):
     assert documents_after("c", None) == [None]
     view = workspace.state.view()
     assert edges_of(view.read("assertions"), view).to_list() == [workspace.triples()["id"].item()] * 3
+
+
+def test_the_manuals_new_measure_works_everywhere(workspace, load, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/architecture.md").read_text()
+    defined = {"Measure": Measure, "pl": pl}
+    exec(page.split("```python")[1].split("```")[0], defined)
+    monkeypatch.setitem(MEASURES, "initials", defined["INITIALS"])
+    load(pairs_csv="subject,relation,object\nbasil,is_a,herb\nhyssop,is_a,herb\n")
+    workspace.validate("initials")
+    assert workspace.triples()["status"].to_list() == ["unknown", "valid"]
+    assert workspace.explain("hyssop", "is_a", "herb")["reason"].item() == "same initial"
+    assert workspace.query("triples-over", {"measure": "initials", "theta": 0})["subject"].item() == "hyssop"
