@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 from kg.errors import KgError
 
 if TYPE_CHECKING:
+    from kg.verification import verify
     from kg.view import Selection
     from kg.workspace import Workspace
 
-__all__ = ["KgError", "Selection", "Workspace", "__version__"]
+__all__ = ["KgError", "Selection", "Workspace", "__version__", "verify"]
 __version__ = "0.2.0"
 
 
@@ -18,4 +19,8 @@ def __getattr__(name: str) -> object:
         from kg import view, workspace
 
         return view.Selection if name == "Selection" else workspace.Workspace
+    if name == "verify":
+        from kg import verification
+
+        return verification.verify
     raise AttributeError(f"module 'kg' has no attribute {name!r}")

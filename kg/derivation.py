@@ -1,13 +1,16 @@
 """Deriving the graph from what all sources say, so that the order of loading does not matter."""
 
 from collections.abc import Collection
+from pathlib import PurePath
+from typing import NamedTuple
 
 import polars as pl
 
+from kg.loaders.graphs.id_resolution import with_names
 from kg.loaders.ontology import Derived, derive
 from kg.model import DETAILS, STATEMENT, TABLES, conformed, edge_id, term_id, term_name
 from kg.relations import respelled
-from kg.store.protocol import Transaction
+from kg.store.protocol import Snapshot, Transaction
 from kg.view import View
 
 _KEY = ["subject_id", "relation", "object_id"]
@@ -16,6 +19,14 @@ _CLAIM = ["source", *STATEMENT, "axioms", *DETAILS]
 _TELLING = ["subject_key", "object_key", "claim"]
 # What tells apart the edges of one statement. It is empty for a plain triple.
 _VARIANT = pl.concat_str(_TELLING, separator="\t", ignore_nulls=True).alias("variant")
+
+
+class Unnamed(NamedTuple):
+    """What gave no triples, for lack of a name."""
+
+    concepts: list[str]
+    rows: dict[str, int]
+    """For each source, how many of its assertions have an id that nothing names."""
 
 
 def replace_source(graph: Transaction, source: str, kind: str, assertions: pl.DataFrame) -> None:
@@ -40,11 +51,11 @@ def replace_rows(tables: Transaction, table: str, sources: list[str], rows: list
         )
 
 
-def rebuild(graph: Transaction, only: Collection[str] | None = None) -> list[str]:
+def rebuild(graph: Transaction, only: Collection[str] | None = None) -> Unnamed:
     """Derive the graph tables from the records. Edges that live on keep their scores and verdicts.
 
     `only` saves work when no ontology has changed: it names the sources whose assertions have, and is
-    empty if just `seeds` or `related` did. Without it, the result lists the concepts that have no name.
+    empty if just `seeds` or `related` did. Only without it does the result list concepts.
     """
     lang = graph.meta.setdefault("lang", "en")
     unnamed: list[str] = []
@@ -56,7 +67,9 @@ def rebuild(graph: Transaction, only: Collection[str] | None = None) -> list[str
         labelled = graph.read("terms").join(
             graph.read("labels"), left_on="id", right_on="term_id", how="semi"
         )
-    assertions = _with_labels_for_iris(assertions, graph.read("concepts"))
+    assertions = _with_names(assertions, graph)
+    waiting = assertions.filter(pl.any_horizontal(pl.col(_ENDS).is_null()))["source"].value_counts()
+    assertions = assertions.drop_nulls(_ENDS)
     if only is None:
         graph.put("triples", _merged([derived.assertions, assertions], stored, pl.lit(True), lang))
     elif only:
@@ -73,17 +86,19 @@ def rebuild(graph: Transaction, only: Collection[str] | None = None) -> list[str
         )
     written = _terms(pl.concat([assertions[end] for end in _ENDS]), lang)
     graph.put("terms", _with_edge_ends(graph, pl.concat([seeds, written]).unique("id", keep="first"), lang))
-    return unnamed
+    return Unnamed(unnamed, dict(waiting.rows()))
 
 
 def edges_of(assertions: pl.DataFrame, view: View) -> pl.Series:
-    """The id of the edge that each of these stored assertions gave."""
-    rows = _with_labels_for_iris(assertions, view.read("concepts"))
-    rows = _named(rows, view.relations, view.lang).select(*_KEY, _VARIANT)
+    """The id of the edge that each of these stored assertions gave, or null if it gave none."""
+    rows = _with_names(conformed("assertions", assertions).drop("origin").with_row_index(), view.graph)
+    rows = _named(rows.drop_nulls(_ENDS), view.relations, view.lang).select("index", *_KEY, _VARIANT)
     edges = view.read("triples").select(*_KEY, _VARIANT, "id").sort("variant")
     own = rows.join(edges, on=[*_KEY, "variant"], how="left", maintain_order="left")["id"]
     shared = rows.join(edges.unique(_KEY, keep="first"), on=_KEY, how="left", maintain_order="left")["id"]
-    return own.fill_null(shared)
+    return pl.repeat(None, assertions.height, dtype=pl.String, eager=True).scatter(
+        rows["index"], own.fill_null(shared)
+    )
 
 
 def _put_concepts(graph: Transaction, derived: Derived) -> pl.DataFrame:
@@ -100,17 +115,10 @@ def _put_concepts(graph: Transaction, derived: Derived) -> pl.DataFrame:
     return labels.select(list(TABLES["terms"]))
 
 
-def _with_labels_for_iris(assertions: pl.DataFrame, concepts: pl.DataFrame) -> pl.DataFrame:
-    """The assertions, in which a concept's IRI stands for its label, as in a table that SPARQL wrote."""
-    if not any(assertions[end].str.contains("://", literal=True).any() for end in _ENDS):
-        return assertions
-    concepts = concepts.drop_nulls("label")
-    return assertions.with_columns(
-        pl.col(end)
-        .str.strip_chars("<>")
-        .replace_strict(concepts["uri"], concepts["label"], default=pl.col(end))
-        for end in _ENDS
-    )
+def _with_names(assertions: pl.DataFrame, graph: Snapshot) -> pl.DataFrame:
+    paths = graph.read("sources", ["source", "path"]).drop_nulls().rows()
+    folders = {source: str(PurePath(path).parent) for source, path in paths}
+    return with_names(assertions, graph.read("nodes"), graph.read("concepts"), folders)
 
 
 def _named(claims: pl.DataFrame, relations: Collection[str], lang: str) -> pl.DataFrame:
@@ -159,7 +167,9 @@ def _merged(claims: list[pl.DataFrame], stored: pl.DataFrame, affected: pl.Expr,
     results = results.drop(*_KEY, *_ENDS, "sources", "axioms").unique("id", keep="first")
     moved = pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_right")) for name in DETAILS)
     edges = edges.join(results, on="id", how="left").with_columns(
-        stale=pl.col("stale").fill_null(False) | (moved & pl.col("status").is_not_null())
+        stale=pl.when(pl.col("spelled").is_null())
+        .then(False)
+        .otherwise(pl.col("stale") | (moved & pl.col("status").is_not_null()))
     )
     foreign = stored.filter(~sourced).join(edges, on=_KEY, how="anti")
     parts = (stored.filter(sourced, ~affected), edges, foreign)

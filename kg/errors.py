@@ -1,5 +1,6 @@
 """The errors that kg raises. Each message names the cause and, where there is one, the remedy."""
 
+import re
 from collections.abc import Collection
 from difflib import get_close_matches
 
@@ -35,3 +36,10 @@ def require_choice(what: str, value: str, choices: Collection[str]) -> str:
     near = get_close_matches(value.lower(), list(choices), n=1)
     guess = f" Did you mean {near[0]!r}?" if near else ""
     raise InputError(f"Unknown {what} {value!r}.{guess} Choose from: {', '.join(choices)}.")
+
+
+def without_login(source: str) -> str:
+    """What a message may show of a file's name or an address: not a user, a password or a query string."""
+    if not re.search(r"://|:[^@]*@", source):
+        return source
+    return re.sub(r"(?s)^(\s*[\w+]+:/+)?.*@", r"\1", source).partition("?")[0]

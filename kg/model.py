@@ -89,6 +89,7 @@ RECORD_TABLES: Final[Mapping[str, Schema]] = {
         **DETAILS,
         "origin": _TEXT,  # how the source itself knows the edge
     },
+    "nodes": {"source": _TEXT, "id": _TEXT, "role": _TEXT, "name": _TEXT},  # what ids in assertions mean
     "seeds": {"source": _TEXT, "text": _TEXT},
     "patterns": {"source": _TEXT, "content": _TEXT},
     "senses": {  # WordNet's nouns, a row for each sense of a word

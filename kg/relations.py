@@ -84,9 +84,9 @@ def oriented(rows: pl.DataFrame) -> pl.DataFrame:
     """Replace the aliases in `relation`, and swap `subject` and `object` where one reads object first."""
     meanings = {name: resolve_relation(name) for name in rows["relation"].drop_nulls().unique()}
     flipped = pl.col("relation").is_in([name for name, (_, flip) in meanings.items() if flip])
+    ends = [pair for pair in (("subject", "object"), ("subject_key", "object_key")) if pair[1] in rows]
     return rows.with_columns(
-        subject=pl.when(flipped).then("object").otherwise("subject"),
-        object=pl.when(flipped).then("subject").otherwise("object"),
+        (pl.when(flipped).then(b).otherwise(a).alias(a) for pair in ends for a, b in (pair, pair[::-1])),
         relation=pl.col("relation").replace({name: relation for name, (relation, _) in meanings.items()}),
     )
 

@@ -26,6 +26,13 @@ class Push(TypedDict):
     sources: list[str]
 
 
+class GraphQueries(TypedDict, total=False):
+    """The Cypher with which a user's own graph is read."""
+
+    edges: str
+    text: str
+
+
 class GraphSettings(TypedDict, total=False):
     """These belong to the graph, wherever it is."""
 
@@ -54,6 +61,8 @@ class Settings(GraphSettings, total=False):
     """The user's `pipeline` and `encoder`, where they differ from the default."""
     counts: str
     """The remembered count service."""
+    queries: dict[str, GraphQueries]
+    """By source."""
 
 
 def shared(settings: Settings) -> Settings:

@@ -6,6 +6,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
+from kg.jobs.annotate import annotate
 from kg.jobs.browse import concept, concepts, find_triples, histogram, overview, triples, warm_up
 from kg.jobs.check import check
 from kg.jobs.enrich import extract, suggest
@@ -140,6 +141,7 @@ class Workspace:
 
     check = _method(check)
 
+    annotate = _method(annotate)
     export = _method(export)
     export_bytes = _method(export_bytes)
 

@@ -6,6 +6,8 @@ from kg.errors import InputError
 from kg.loaders.documents import DOCUMENT_COLUMNS
 from kg.loaders.documents.articles import is_article
 from kg.loaders.documents.conllu import TOKEN_LINE
+from kg.loaders.graphs.files import holds_graph, is_nested_graph
+from kg.loaders.graphs.graphml import is_graphml
 from kg.loaders.headerless_triples import has_known_relations
 from kg.loaders.inputs import EmptyError, Input
 from kg.loaders.level_tables import has_level_header
@@ -14,7 +16,7 @@ from kg.loaders.table_cells import Grid, container, is_delimited, read_grids
 from kg.loaders.tables import TRIPLE_COLUMNS, Columns, find_header, headed
 from kg.loaders.triples import has_triple_header, three_tab_columns
 
-KINDS = ("ontology", "triples", "corpus", "seeds", "judgments", "wordnet", "patterns")
+KINDS = ("ontology", "triples", "graph", "corpus", "seeds", "judgments", "wordnet", "patterns")
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 _BOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".parquet")
@@ -37,8 +39,12 @@ def chosen_kind(file: Input, wanted: str | None, earlier: str | None) -> str:
         raise file.error("the file is empty.", kind=EmptyError)
     if wanted and not file.in_folder:
         # RDF data is triples too, and the ontology reader reads it.
-        return "ontology" if wanted == "triples" and sniff(file.head) else wanted
-    told = kind_of(file)
+        if wanted == "triples" and sniff(file.head):
+            return "ontology"
+        return "graph" if wanted == "triples" and is_nested_graph(file) else wanted
+    told = kind_of(file, graphs=wanted not in ("corpus", "seeds"))
+    if (wanted, told) == ("triples", "graph"):
+        return "graph"
     # Plain text and odd tables say little about themselves, so the user's word counts.
     said = wanted or earlier
     if (
@@ -65,11 +71,13 @@ def is_expendable(file: Input) -> bool:
     return file.suffix not in (*SUFFIXES, *_TABLE_SUFFIXES, *_BOOK_SUFFIXES)
 
 
-def kind_of(file: Input) -> str | None:
-    """The kind that the file shows itself to be, or None."""
+def kind_of(file: Input, graphs: bool = True) -> str | None:
+    """The kind that the file shows itself to be, or None. Without `graphs`, what else it is."""
     prose = file.suffix in (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES)
     if not prose and sniff(file.head):
         return "ontology"
+    if not prose and is_graphml(file):
+        return "graph"
     holder = container(file)
     if holder in ("pdf", "docx") or file.suffix in (".pdf", ".docx"):
         return "corpus"
@@ -80,14 +88,14 @@ def kind_of(file: Input) -> str | None:
     if file.suffix in SUFFIXES:
         return "ontology"
     if holder != "text":
-        return _table_kind(file, read_grids(file, preview=True))
+        return _table_kind(file, read_grids(file, preview=True), graphs)
     if _PATTERNS.search(file.preview) or (file.suffix == ".toml" and _PATTERNS.search(file.text())):
         return "patterns"
     if document_format(file) in ("conllu", "html"):
         return "corpus"
     tabular = file.suffix in _TABLE_SUFFIXES
     if tabular or is_delimited(file):
-        kind = _table_kind(file, read_grids(file, preview=True))
+        kind = _table_kind(file, read_grids(file, preview=True), graphs and tabular)
         if tabular or kind in ("triples", "judgments"):
             return kind
     # Prose is welcome under any name, but a folder also holds code and settings.
@@ -97,11 +105,13 @@ def kind_of(file: Input) -> str | None:
     return "corpus" if welcome else None
 
 
-def _table_kind(file: Input, grids: list[Grid]) -> str | None:
+def _table_kind(file: Input, grids: list[Grid], graphs: bool) -> str | None:
     if any(map(_is_review_sheet, grids)):
         answers = headed(file, read_grids(file), _ANSWER, ["judgment"])
         if answers and answers.rows["judgment"].count():
             return "judgments"
+    if graphs and holds_graph(file, grids):
+        return "graph"
     # The surest signs come first: without a header, "text" or "body" may be just some triple's term.
     signs = (
         (has_triple_header, "triples"),

@@ -10,6 +10,7 @@ import typer
 
 import kg
 from kg.cli import (
+    annotating,
     demo,
     enriching,
     exporting,
@@ -41,6 +42,7 @@ for module in (
     judging,
     querying,
     exporting,
+    annotating,
     pushing,
     serving,
 ):

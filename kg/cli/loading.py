@@ -19,6 +19,7 @@ _MAX_LISTED = 25
 _UNITS = {
     "ontology": "concept",
     "corpus": "document",
+    "graph": "edge",
     "seeds": "seed",
     "patterns": "pattern",
     "judgments": "judgment",
@@ -28,13 +29,15 @@ _UNITS = {
 @app.command()
 def load(
     ctx: typer.Context,
-    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH...", help="Files and folders.")] = None,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="PATH...", help="Files, folders and Neo4j addresses.")
+    ] = None,
     kind: Annotated[
         str | None,
         typer.Option(
             "--as",
             metavar="KIND",
-            help="ontology, triples, corpus, seeds, patterns, judgments or wordnet. "
+            help="ontology, triples, graph, corpus, seeds, patterns, judgments or wordnet. "
             "By default it is told from the content.",
         ),
     ] = None,
@@ -44,16 +47,24 @@ def load(
     relations: Annotated[
         bool, typer.Option("--relations", help="With --as wordnet, also load its relations as triples.")
     ] = False,
+    edges: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CYPHER", help="A Neo4j graph's edges: id, subject, relation, object, document."
+        ),
+    ] = None,
+    text: Annotated[str | None, typer.Option(metavar="CYPHER", help="Its chunks of text: id, text.")] = None,
     format: FormatOption = Format.table,
     limit: LimitOption = None,
 ) -> None:
-    """Load ontologies, triple tables and documents.
+    """Load ontologies, triple tables, documents and other tools' graphs.
 
     Loading a file again replaces what it brought. If anything is refused, the workspace stays as it was.
 
     \b
     Examples:
       kg load ontology.owl candidates.xlsx documents/
+      kg load bolt://localhost:7687
       kg load --as seeds terms.txt
       kg load --lang pt noticias.jsonl.gz
       kg load --as wordnet --relations
@@ -61,7 +72,7 @@ def load(
     if not paths and kind != "wordnet":
         ctx.fail("Missing argument 'PATH...'.")
     workspace = open_workspace(ctx)
-    report = workspace.load(*paths or (), kind=kind, lang=lang, relations=relations)
+    report = workspace.load(*paths or (), kind=kind, lang=lang, relations=relations, edges=edges, text=text)
     _show_sources(report, format, limit)
     for source, note in report["source", "notes"].explode("notes").drop_nulls().head(_MAX_LISTED).rows():
         workspace.reporter.notice(f"{source}: {note}")

@@ -1,6 +1,6 @@
 """Scoring triples, and showing the verdicts and their evidence."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,7 +9,12 @@ from kg.cli.counting import Contact, Counts, MaxRequests, Offline, Remember
 from kg.cli.explanation import print_explanation
 from kg.cli.output import Format, FormatOption, LimitOption, show
 
+if TYPE_CHECKING:
+    import polars as pl
+
 app = typer.Typer()
+
+_MAX_RELATIONS = 10
 
 Relations = Annotated[
     list[str] | None, typer.Option("--relation", metavar="R", help="Only this relation. Repeatable.")
@@ -122,13 +127,27 @@ def validate(
         counts=Service(counts, offline, max_requests, contact, remember),
         rescore=rescore,
     )
-    show(summary, format)
+    show(_screenful(summary) if format is Format.table else summary, format)
     totals = ", ".join(f"{summary[status].sum():,} {status}" for status in ("valid", "invalid", "unknown"))
     meanings = STRICT_VERDICTS if workspace.state.view().graph.meta["verdicts"]["strict"] else VERDICTS
     workspace.reporter.notice(f"\n{summary['triples'].sum():,} triples: {totals}.\n{meanings}\n{NEXT_STEPS}")
     if fail_on_invalid and summary["invalid"].sum():
         typer.echo("Error: some triples are invalid. `kg triples --status invalid` lists them.", err=True)
         raise typer.Exit(1)
+
+
+def _screenful(summary: "pl.DataFrame") -> "pl.DataFrame":
+    """The commonest relations, and one row for all the others. `--format csv` has each."""
+    import polars as pl
+
+    if summary.height <= _MAX_RELATIONS + 1:
+        return summary
+    others = summary[_MAX_RELATIONS:].select(
+        pl.when(pl.col("measure", "theta").n_unique() == 1).then(pl.col("measure", "theta").first()),
+        pl.exclude("relation", "measure", "theta").sum(),
+        relation=pl.format("({} more; --format csv lists all)", pl.col("relation").n_unique()),
+    )
+    return pl.concat([summary.head(_MAX_RELATIONS), others.select(summary.columns)])
 
 
 def _theta(option: str) -> tuple[str, float]:

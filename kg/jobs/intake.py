@@ -5,7 +5,7 @@ import tomllib
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +16,11 @@ from kg.corpus.language import check_language_file
 from kg.errors import InputError
 from kg.jobs.catalogue import Catalogue, Source
 from kg.loaders.documents import read_documents
+from kg.loaders.documents.reading import cleaned_column
+from kg.loaders.graphs.contents import GraphContents, frame_digest, listed
+from kg.loaders.graphs.files import read_graph
+from kg.loaders.graphs.output_folders import by_product_of
+from kg.loaders.identifiers import with_ids_marked
 from kg.loaders.inputs import MB, EmptyError, Input, files_in, storable
 from kg.loaders.kinds import OtherKindError, chosen_kind, document_format, is_expendable
 from kg.loaders.ontology import SUFFIXES, read_ontology, sniff
@@ -43,14 +48,24 @@ class Intake:
         self._queues: dict[str, deque[tuple[Input, Outcome]]] = {}
         self._seen: set[str] = set()
         self._folders: list[Path] = []
+        self._chunks: dict[str, pl.DataFrame] = {}
 
     def take(self, paths: Sequence[Path], kind: str | None) -> None:
         """Find the files and tell their kinds. Those named outright come first, as they are never skipped."""
         for path in sorted(paths, key=Path.is_dir):
             if path.is_dir():
                 self._folders.append(path)
+                by_products: dict[str, list[Path]] = {}
                 for found in files_in(path, aside=self._workspace):
-                    self._take(Input(found, in_folder=True), path, kind)
+                    if tool := by_product_of(found, path):
+                        by_products.setdefault(tool, []).append(found)
+                    else:
+                        self._take(Input(found, in_folder=True), path, kind)
+                for tool, files in by_products.items():
+                    names = listed(dict.fromkeys(storable(file.relative_to(path)) for file in files))
+                    source = Source(f"{storable(path.resolve().name)}/ ({len(files):,} more)", None, None)
+                    note = f"{tool}'s entity lists, reports, caches and vectors are not needed: {names}"
+                    self.outcomes.append(Outcome(source, "skipped", [note]))
             else:
                 self._take(Input(path), path.parent, kind)
 
@@ -62,7 +77,7 @@ class Intake:
         readers: dict[str, Callable[[Input, Outcome], dict[str, pl.DataFrame]]] = {
             "patterns": self._patterns,
             "ontology": self._ontology,
-            "triples": partial(_table, read_triples, "assertions"),
+            "triples": partial(_table, _triples, "assertions"),
             "seeds": partial(_table, read_seeds, "seeds"),
         }
         for kind, read in readers.items():
@@ -74,6 +89,20 @@ class Intake:
                         records = read(file, outcome)
                         if outcome.result == "loaded":
                             self._add(file, outcome, **records)
+        for file, outcome in self.waiting("graph"):
+            if outcome.result == "loaded":
+                with self._skipping(file, outcome, EmptyError):
+                    self.add_graph(outcome, read_graph(file))
+
+    def add_graph(self, outcome: Outcome, contents: GraphContents) -> None:
+        source = outcome.source
+        self._chunks[source.source] = contents.chunks
+        outcome.notes += contents.notes
+        outcome.warnings += contents.warnings
+        if outcome.result == "loaded":
+            source.format, source.items = contents.format, contents.edges.height
+            records = {"assertions": contents.edges, "nodes": contents.nodes}
+            self._catalogue.add(source, **{table: rows for table, rows in records.items() if rows.height})
 
     def index(self, indexer: Indexer, advance: Callable[[float], None]) -> None:
         """Give the documents to the indexer, and take from it what is outdated."""
@@ -91,10 +120,26 @@ class Intake:
                     indexer.add(source.source, frame)
                     source.items += frame.height
                 self._add(file, outcome)
+        for file, outcome in self.waiting("graph"):
+            name = outcome.source.source
+            lacking = name in damaged or name not in self._catalogue.chunks
+            if outcome.result == "unchanged" and outcome.source.words and lacking:
+                self._chunks[name] = read_graph(file).chunks
+        while self._chunks:
+            self._index_chunks(indexer, *self._chunks.popitem(), damaged)
         for outcome in self.outcomes:
             kept = self._catalogue.sources.get(outcome.source.source)
-            if kept is None or kept.kind != "corpus":
+            if kept is None or (kept.kind != "corpus" and kept.source not in self._catalogue.chunks):
                 indexer.drop(outcome.source.source)
+
+    def _index_chunks(self, indexer: Indexer, name: str, chunks: pl.DataFrame, damaged: set[str]) -> None:
+        """Text that is as it was stays in its segments, so that new edges leave the other verdicts fresh."""
+        earlier, digest = self._catalogue.chunks.pop(name, None), frame_digest(chunks)
+        if chunks.height:
+            self._catalogue.chunks[name] = Source(name, None, "graph", None, digest, chunks.height)
+            if earlier is None or earlier.digest != digest or name in damaged:
+                indexer.drop(name)
+                indexer.add(name, chunks.with_columns(cleaned_column(chunks["text"], self._lang)))
 
     def drop_missing(self) -> None:
         """Remove the sources whose files are gone from the folders that were loaded."""
@@ -168,6 +213,11 @@ class Intake:
             self._take(Input(path), path.parent, "ontology")
         original = {"format": [ontology.format], "base": [ontology.base], "content": [ontology.original]}
         return {"statements": ontology.statements, "originals": pl.DataFrame(original)}
+
+
+def _triples(file: Input) -> Table:
+    table = read_triples(file)
+    return replace(table, rows=with_ids_marked(table.rows))
 
 
 def _table(

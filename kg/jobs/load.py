@@ -3,15 +3,17 @@
 import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import polars as pl
 
 from kg.corpus.language import shipped_languages
-from kg.errors import InputError, NotFoundError, require_choice
+from kg.errors import InputError, NotFoundError, require_choice, without_login
 from kg.jobs.judge import load_judgments
+from kg.jobs.server_sources import is_address
 from kg.jobs.thesaurus import load_wordnet
 from kg.model import STATUSES, Schema
+from kg.settings import GraphQueries
 from kg.state import Change, State
 
 if TYPE_CHECKING:
@@ -32,12 +34,15 @@ def load(
     kind: str | None = None,
     lang: str | None = None,
     relations: bool = False,
+    edges: str | None = None,
+    text: str | None = None,
 ) -> pl.DataFrame:
-    """Load files and folders in one commit, and return a row for each file.
+    """Load files, folders and Neo4j graphs in one commit, and return a row for each source.
 
     A file's `kind` is told from its content unless given. The first load sets the workspace's `lang`.
     `result` is `loaded`, `unchanged`, `skipped` or `removed`, and `items` counts concepts, rows, seeds
     or documents. For the kind `wordnet` the path is optional, and `relations` also brings its triples.
+    `edges` and `text` are Cypher queries, for a Neo4j graph whose layout is not evident.
     """
     from kg.jobs.catalogue import Source
     from kg.jobs.intake import Outcome
@@ -45,20 +50,27 @@ def load(
     from kg.loaders.kinds import KINDS, kind_of
 
     kind = kind and require_choice("kind", kind.lower(), KINDS)
-    found = [_existing(path) for path in paths]
+    found = [_existing(path) for path in paths if not is_address(path)]
+    queries = cast(GraphQueries, {k: q for k, q in (("edges", edges), ("text", text)) if q is not None})
+    servers = {str(path): queries for path in paths if is_address(path)}
+    if queries and len(servers) != 1:
+        raise InputError("--edges and --text go with one Neo4j address, such as bolt://localhost:7687.")
+    if servers and kind == "wordnet":
+        raise InputError("--as wordnet takes one folder, or none.")
     if kind == "wordnet":
         return _report([Outcome(_wordnet_source(state, found, lang, relations))])
     if relations:
         raise InputError("--relations goes with --as wordnet.")
-    if not found:
+    if not paths:
         raise InputError("Name a file or folder to load.")
-    if lang is None and all(p.is_file() and (kind or kind_of(Input(p))) == "judgments" for p in found):
+    sheets = not servers and lang is None
+    if sheets and all(p.is_file() and (kind or kind_of(Input(p))) == "judgments" for p in found):
         # The log of judgments has its own lock, so sheets need not wait for a running job.
         outcomes = [Outcome(Source(path.name, str(path), "judgments")) for path in found]
         for path in found:
             _check_sheet(path)
     else:
-        outcomes = _load_sources(state, found, kind, lang)
+        outcomes = _load_sources(state, found, servers, kind, lang)
     for path, sheet in _sheets(outcomes).items():
         sheet.items = load_judgments(state, path)
     return _report(outcomes)
@@ -69,12 +81,16 @@ def unload(state: State, *sources: str | os.PathLike[str]) -> pl.DataFrame:
 
     An edge stays while another source asserts it, and judgments always stay.
     """
-    from kg.jobs.catalogue import Catalogue
+    from kg.jobs.catalogue import Catalogue, named_sources
     from kg.jobs.intake import Outcome
 
     with state.writing() as change:
         catalogue = Catalogue(change)
-        found = {source.source: source for name in sources for source in catalogue.find(os.fspath(name))}
+        found = {
+            source.source: source
+            for name in sources
+            for source in named_sources(catalogue.sources, os.fspath(name))
+        }
         with state.indexing(change) as indexer:
             for name in found:
                 catalogue.remove(name)
@@ -86,6 +102,7 @@ def unload(state: State, *sources: str | os.PathLike[str]) -> pl.DataFrame:
 def status(state: State) -> pl.DataFrame:
     """A row for each source, with its `kind`, `format`, `items`, `words` and `path`."""
     tables = [state.store.snapshot().read("sources"), state.local.snapshot().read("corpus_sources")]
+    tables[1] = tables[1].filter(kind="corpus")  # a graph with text is in both
     columns = ["source", "kind", "format", "items", "words", "path"]
     return pl.concat(table.select(columns).sort("source") for table in tables)
 
@@ -108,22 +125,28 @@ def counts(state: State) -> pl.DataFrame:
     )
 
 
-def _load_sources(state: State, paths: list[Path], kind: str | None, lang: str | None) -> "list[Outcome]":
+def _load_sources(
+    state: State, paths: list[Path], servers: dict[str, GraphQueries], kind: str | None, lang: str | None
+) -> "list[Outcome]":
     from kg.jobs.catalogue import Catalogue
     from kg.jobs.intake import Intake
+    from kg.jobs.server_intake import take_server
 
     with state.writing() as change:
         _set_language(state, change, lang)
         catalogue = Catalogue(change)
         intake = Intake(catalogue, state.path, change.graph.meta["lang"])
+        for address, queries in servers.items():
+            take_server(state, change, catalogue, intake, address, queries)
         with state.reporter.task("Reading", None):
             intake.take(paths, kind)
             intake.drop_missing()
             intake.read_records()
             for path in _sheets(intake.outcomes):
                 _check_sheet(path)
-            unnamed = catalogue.save()
+            unnamed, waiting = catalogue.save()
         _index(state, change, catalogue, intake)
+        _note_what_is_lacking(change, intake.outcomes, waiting)
         _warn_of(state, intake.outcomes)
         if all(outcome.result == "skipped" for outcome in intake.outcomes):
             raise InputError(f"Nothing in {', '.join(map(str, paths))} can be loaded.")
@@ -167,10 +190,27 @@ def _index(state: State, change: Change, catalogue: "Catalogue", intake: "Intake
     size = sum(file.size for file, _ in intake.waiting("corpus"))
     with state.reporter.task("Indexing", size) as advance, state.indexing(change) as indexer:
         intake.index(indexer, advance)
-    for source in catalogue.sources.values():
-        if source.kind == "corpus":
+    for source in (*catalogue.sources.values(), *catalogue.chunks.values()):
+        if source.kind == "corpus" or source.source in catalogue.chunks:
             source.words = indexer.words[source.source]
     catalogue.save_entries()
+
+
+def _note_what_is_lacking(change: Change, outcomes: "list[Outcome]", waiting: dict[str, int]) -> None:
+    """`waiting` counts each source's rows whose ids have no name."""
+    wordless = change.local.read("corpus_sources").is_empty()
+    for outcome in outcomes:
+        source = outcome.source
+        if count := waiting.get(source.source):
+            outcome.warnings.append(
+                f"rows that give no triple yet, because nothing names their ids: {count:,}. "
+                "Load the node table or the ontology that has them."
+            )
+        if wordless and source.format == "neo4j" and outcome.result != "removed":
+            outcome.warnings.append(
+                "the graph has no text to check its edges against. Load the documents that it was built "
+                "from (for LightRAG, kv_store_text_chunks.json), or give --text a query for them."
+            )
 
 
 def _warn_of(state: State, outcomes: "list[Outcome]") -> None:
@@ -187,10 +227,11 @@ def _warn_of(state: State, outcomes: "list[Outcome]") -> None:
 
 def _existing(path: str | os.PathLike[str]) -> Path:
     found = Path(path).expanduser()
-    if re.match(r"[a-z]+://", os.fspath(path)):
-        raise InputError(f"{path} is an address, and kg fetches nothing. Download it, then load the file.")
+    shown = without_login(os.fspath(path))
+    if re.match(r"(?i)[a-z][\w+]*://", shown):
+        raise InputError(f"{shown} is an address, and kg fetches nothing. Download it, then load the file.")
     if not os.fspath(path) or not found.exists():
-        raise NotFoundError(f"There is no file or folder {os.fspath(path)!r}.")
+        raise NotFoundError(f"There is no file or folder {shown!r}.")
     return found
 
 
