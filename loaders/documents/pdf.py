@@ -104,7 +104,8 @@ def _encodable(text: str) -> str:
 def _is_full(rows: Sequence[Row], at: int) -> bool:
     """Whether the next row's first word would not have fitted on this one."""
     row = rows[at]
-    if len(row.words) < 3:
+    indented = any(0.5 < (below.left - row.left) / row.size < 5 for below in rows[at + 1 : at + 2])
+    if len(row.words) < 3 or (indented and SENTENCE_END.search(row.text)):
         return False
     near = rows[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1]
     column = [other for other in near if other.left < row.right and other.right > row.left]

@@ -182,7 +182,7 @@ def _spelt(row: list[Word]) -> list[Word]:
     was_shifted = False
     for word in row:
         gap = word.left - words[-1].right if words else math.inf
-        if gap > main.size and word.size > 0.9 * main.size:
+        if words and gap > main.size and word.size > 0.9 * main.size:
             main = word
         lift = (main.baseline - word.baseline) / main.size
         is_raised = lift > 0.15 and (word.size < 0.95 * main.size or not word.text.isalpha())

@@ -58,10 +58,10 @@ def _stanzas(graph: Any) -> list[Stanza]:
         for tag, value in _clauses(meta):
             add(name, tag, value)
     for edge in graph.get("edges") or ():
-        tag, kind = _TAGS.get(edge["pred"]), "Instance" if edge["pred"] == "type" else "Term"
+        known, kind = _TAGS.get(edge["pred"]), "Instance" if edge["pred"] == "type" else "Term"
         if edge["pred"] in ("subPropertyOf", "inverseOf"):
             kind = "Typedef"
-        add(edge["sub"], tag or "relationship", *[edge["pred"]] * (not tag), edge["obj"], kind=kind)
+        add(edge["sub"], known or "relationship", *[edge["pred"]] * (not known), edge["obj"], kind=kind)
     for axiom in graph.get("logicalDefinitionAxioms") or ():
         for genus in axiom.get("genusIds") or ():
             add(axiom["definedClassId"], "intersection_of", genus)
