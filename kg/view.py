@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
+from uuid import uuid4
 
 import polars as pl
 from xxhash import xxh3_64_hexdigest
@@ -47,7 +48,7 @@ class Selection:
     source: str | None = None
     search: str | None = None
     """Part of either term."""
-    id: str | None = None
+    id: str | Sequence[str] | None = None
     measure: str | None = None
     theta: float | None = None
     """Keeps the scores above it."""
@@ -55,6 +56,16 @@ class Selection:
     """One of `SORTS`. By default the highest come first if there is a measure or a theta, the lowest among
     the invalid, and otherwise they come by name."""
     limit: int | None = None
+    concept: str | None = None
+    """An IRI, a label or a bare term. Keeps the triples with it at either end."""
+    documents: Sequence[str] = ()
+    """Keeps the triples that came from one of these, or have their evidence there."""
+    thetas: Mapping[str, float] = field(default_factory=dict)
+    """In place of `theta`, for these relations."""
+
+    def but(self, **changes: Any) -> "Selection":
+        """A copy with those of the changes that are not None."""
+        return replace(self, **{name: value for name, value in changes.items() if value is not None})
 
 
 class View:
@@ -62,6 +73,8 @@ class View:
 
     def __init__(self, graph: Snapshot, judgments: Callable[[], pl.DataFrame] | None = None) -> None:
         self.graph, self._judgments = graph, judgments or (lambda: pl.DataFrame(schema=JUDGMENTS))
+        self.token = uuid4().hex
+        """Tells this reading of a commit from any other. More judgments leave it as it is."""
 
     def rejudged(self) -> "View":
         """The same commit, for when more has been judged."""
@@ -116,16 +129,28 @@ class View:
         return triples.select(*STATEMENT, *scores, *VERDICT, "judgment", "sources", "axioms", "id", *DETAILS)
 
     def triples(self, selection: Selection) -> pl.DataFrame:
-        rows, score = self.judged.lazy().filter(self.matching(selection)), verdict_score(self.judged)
+        kept, score = self._kept(selection)
         scored = selection.measure is not None or selection.theta is not None
         usual = "highest" if scored else "lowest" if (selection.status or "").lower() == "invalid" else "name"
         sort = require_choice("sort", selection.sort or usual, SORTS)
-        if scored or selection.sort in SORTS[1:]:
-            score = pl.col(self.stored_validation(selection.measure, selection.theta).measure.name)
-        if selection.theta is not None:
-            rows = rows.filter(score > selection.theta)
         first = {"name": [], "highest": [-score], "lowest": [score]}[sort]
+        rows = self.judged.lazy().filter(kept)
         return rows.sort(*first, *STATEMENT, "id", nulls_last=True).slice(0, selection.limit).collect()
+
+    def count(self, selection: Selection) -> int:
+        """How many rows `triples` has with no limit."""
+        return int(self.judged.lazy().filter(self._kept(selection)[0]).select(pl.len()).collect().item())
+
+    def _kept(self, selection: Selection) -> tuple[pl.Expr, pl.Expr]:
+        """Whether a row is selected, and the score that it is selected and ordered by."""
+        kept = self.matching(selection)
+        if selection.measure is None and selection.theta is None and selection.sort not in SORTS[1:]:
+            return kept, verdict_score(self.judged)
+        rule = self.stored_validation(selection.measure, selection.theta)
+        score = pl.col(rule.measure.name)
+        if selection.theta is not None:
+            kept &= score > replace(rule, thetas=selection.thetas).limit
+        return kept, score
 
     def matching(self, selection: Selection) -> pl.Expr:
         """Whether a row is selected, whatever its score."""
@@ -134,20 +159,49 @@ class View:
             status = require_choice("status", selection.status.lower(), [*STATUSES, UNCHECKED])
             wanted.append(pl.col("status").fill_null(UNCHECKED) == status)
         if selection.relation:
-            names = [selection.relation] if isinstance(selection.relation, str) else selection.relation
-            meant = [stored for name in names for stored in stored_spellings(name, self.relations)]
-            wanted.append(pl.col("relation").is_in(meant))
+            wanted.append(pl.col("relation").is_in(self.meant(selection.relation)))
         if selection.source:
             source = require_choice(
                 "source", selection.source, self.read("sources")["source"].sort().to_list()
             )
             wanted.append(pl.col("sources").list.contains(source))
         if selection.id:
-            wanted.append(pl.col("id") == selection.id)
+            ids = [selection.id] if isinstance(selection.id, str) else selection.id
+            wanted.append(pl.col("id").is_in(ids))
+        if selection.concept:
+            wanted.append(pl.any_horizontal(self.ends_at(selection.concept)))
+        if selection.documents:
+            given = pl.col("documents").list.eval(pl.element().is_in(selection.documents)).list.any()
+            wanted.append(given | pl.col("document").is_in(selection.documents))
         if selection.search:
             part, terms = name_of(selection.search).lower(), pl.col("subject", "object").str.to_lowercase()
             wanted.append(pl.any_horizontal(terms.str.contains(part, literal=True)))
         return pl.all_horizontal(wanted)
+
+    def meant(self, relation: str | Sequence[str] | None) -> list[str]:
+        """The stored relations that one or several names stand for."""
+        names = [relation] if relation and isinstance(relation, str) else relation or ()
+        return [stored for name in names for stored in stored_spellings(name, self.relations)]
+
+    def meaning(self, asked: str) -> tuple[str | None, list[str]]:
+        """The concept with this IRI or label, if any, and its names in the workspace's language."""
+        name = name_of(asked)
+        known = asked in self.read("concepts")["uri"]
+        uri = asked if known else next(iter(self.labels.filter(name=name)["uri"]), None)
+        labels = self.labels.filter(pl.col("uri").eq_missing(uri), lang=self.lang)
+        return uri, labels["name"].to_list() or [name]
+
+    def ends_at(self, asked: str) -> list[pl.Expr]:
+        """Whether a triple's subject is this concept or term, and whether its object is."""
+        uri, names = self.meaning(asked)
+        # An axiom between concepts belongs to them, and not to another concept with the same label.
+        axiom = (pl.col("axioms").list.len() > 0) & pl.lit(uri is not None)
+        return [
+            pl.when(axiom & pl.col(f"{end}_key").is_not_null())
+            .then(pl.col(f"{end}_key").eq_missing(uri))
+            .otherwise(pl.col(end).is_in(names))
+            for end in ("subject", "object")
+        ]
 
     @cached_property
     def relations(self) -> list[str]:
@@ -246,7 +300,7 @@ class View:
 
     @cached_property
     def tree(self) -> ConceptTree:
-        return ConceptTree(self.graph, self.labels)
+        return ConceptTree(self.graph, self.labels, self.keys)
 
 
 def all_stale(triples: pl.DataFrame) -> pl.DataFrame:

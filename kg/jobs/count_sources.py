@@ -30,6 +30,8 @@ class Service:
     max_requests: int | None = None
     contact: str | None = None
     remember: bool = False
+    time_limit: float | None = None
+    """For a caller who waits: a service that fails, or takes more seconds in all, raises an error."""
 
 
 @contextmanager
@@ -66,6 +68,7 @@ def count_source(
         offline=service.offline,
         max_requests=service.max_requests,
         contact=service.contact,
+        time_limit=service.time_limit,
     ) as remote:
         yield remote
 

@@ -3,8 +3,10 @@
 import getpass
 import os
 import uuid
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from xxhash import xxh3_64_hexdigest
@@ -34,6 +36,27 @@ def judge(
     one may have a `rank`, from 1. None withdraws the rater's earlier judgment. The rater is by
     default `KG_RATER`, or else the login name. `id` picks one of several edges with the same three parts.
     """
+    return _record(state, _entry(state.view(), subject, relation, object, value, rater, rank, id))
+
+
+def judge_all(state: State, judgments: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
+    """Record several judgments, each given as the arguments of `judge`: all of them, or none."""
+    if not judgments:
+        raise InputError("There are no judgments to record.")
+    view = state.view()
+    return _record(state, pl.concat(_entry(view, **judgment) for judgment in judgments))
+
+
+def _entry(
+    view: View,
+    subject: str,
+    relation: str,
+    object: str,
+    value: int | None,
+    rater: str | None = None,
+    rank: int | None = None,
+    id: str | None = None,
+) -> pl.DataFrame:
     rater = rater_name(rater)
     for part, text in {
         "subject": subject,
@@ -51,13 +74,13 @@ def judge(
         raise InputError(f"Cannot rank this {rank}: ranks start at 1, and only similar terms have one.")
     row = {"subject": subject, "relation": relation, "object": object, "rater": rater}
     frame = pl.DataFrame([row]).with_columns(value=pl.lit(value, pl.Int64), rank=pl.lit(rank, pl.Int64))
-    view = state.view()
     frame = with_edges(view, frame)
     if id is not None and id != frame["edge"].item():
-        if not id.startswith(frame["edge"].item()) or id not in view.read("triples")["id"]:
+        known = id in view.log["edge"] or id in view.read("triples")["id"]  # a judgment outlives its edge
+        if not known or not id.startswith(frame["edge"].item()):
             raise NotFoundError(f"This triple has no edge with the id {id!r}.")
         frame = frame.with_columns(edge=pl.lit(id))
-    return _record(state, frame)
+    return frame
 
 
 def judgments(state: State, *, history: bool = False) -> pl.DataFrame:
@@ -67,11 +90,19 @@ def judgments(state: State, *, history: bool = False) -> pl.DataFrame:
 
 
 def votes(
-    state: State, statement: tuple[str, str, str] | None = None, rater: str | None = None
+    state: State,
+    statement: tuple[str, str, str] | None = None,
+    rater: str | None = None,
+    id: str | None = None,
 ) -> pl.DataFrame:
-    """The rows of `judgments`: all, or those on one statement, or those of one rater."""
+    """The rows of `judgments`: all, or those on one statement, or those of one rater.
+
+    `id` picks one of several edges with the same three parts.
+    """
     votes = standing(state.view().log)
-    if statement is not None:
+    if id is not None:
+        votes = votes.filter(edge=id)
+    elif statement is not None:
         edge = with_edges(state.view(), pl.DataFrame([statement], STATEMENT, orient="row"))["edge"]
         votes = votes.filter(edge=edge[0])
     if rater is not None:

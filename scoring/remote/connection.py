@@ -1,5 +1,6 @@
 """Asking a service politely, and keeping on disk only the replies that hold an answer."""
 
+import math
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -20,7 +21,7 @@ from urllib3.util import Retry
 from kg.errors import ServiceError, StoreError
 from kg.progress import Reporter
 
-_TIMEOUT = (10, 60)  # to connect, and between bytes
+_TO_CONNECT, _BETWEEN_BYTES = 10, 60  # seconds
 _TRIES = 4
 # Where one reply in five fails, this loses one question in 78,000.
 _TRIES_WHILE_WORKING = 7
@@ -100,6 +101,8 @@ class Connection:
         self.request_rules, self.limit = request_rules, limit
         self.stopped: str | None = None
         """Why nothing is sent. The cache still answers."""
+        self.deadline: float | None = None
+        """On the monotonic clock. With one, a failure ends the whole job and not just its question."""
         self.reporter, self._path, self._wire, self._failures = reporter, cache, _Wire(request_rules), 0
         self._working = False
         """Whether the last question that was sent got its answer."""
@@ -139,8 +142,24 @@ class Connection:
 
         `fresh` asks again, unless nothing is being sent.
         """
+        sending = self.stopped is None
+        try:
+            return self._persistently(read, url, fresh, request)
+        except (Faulty, Unsent) as error:
+            if sending and self.deadline is not None:
+                raise ServiceError(f"The count service failed: {error}.") from None
+            raise
+
+    def _seconds_left(self) -> float:
+        return math.inf if self.deadline is None else self.deadline - monotonic()
+
+    def _persistently(
+        self, read: Callable[[Any], _Answer], url: str, fresh: bool, request: dict[str, Any]
+    ) -> _Answer:
         tries = 0
         while True:
+            if self.stopped is None and self._seconds_left() <= 0:
+                self.stopped = "it did not finish within the time limit"
             if self.stopped is None and self.limit is not None and self.sent >= self.limit:
                 self.stopped = f"stopped at --max-requests {self.limit}"
             sent, tries = self.sent, tries + 1
@@ -168,11 +187,12 @@ class Connection:
             return False
 
         self._session.settings.filter_fn, self._wire.retry_after = usable, None
+        left = max(self._seconds_left(), 0.01)
         try:
             response = self._session.request(
                 "POST" if "json" in request else "GET",
                 url,
-                timeout=_TIMEOUT,
+                timeout=(min(_TO_CONNECT, left), min(_BETWEEN_BYTES, left)),
                 only_if_cached=self.stopped is not None,
                 force_refresh=fresh and self.stopped is None,
                 **request,
@@ -220,6 +240,8 @@ class Connection:
             self.stopped = f"it asks for a pause of {seconds / 60:,.0f} minutes ({error})"
         elif spent:
             self.stopped = f"{error}, {tries} times in a row"
+        elif seconds >= self._seconds_left():
+            self.stopped = f"{error}, and the time limit allows no further try"
         else:
             if seconds >= 10:
                 self.reporter.notice(f"The service is busy ({error}); waiting {seconds:.0f} seconds.")

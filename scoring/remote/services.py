@@ -6,6 +6,7 @@ from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
+from time import monotonic
 
 from xxhash import xxh3_64_hexdigest
 
@@ -45,6 +46,7 @@ def open_service(
     offline: bool,
     max_requests: int | None,
     contact: str | None,
+    time_limit: float | None = None,
 ) -> Iterator[RemoteCounts]:
     """Counts from a service, with its replies cached in `folder`. Nothing is sent until they are needed."""
     if max_requests is not None and max_requests < 0:
@@ -61,6 +63,8 @@ def open_service(
         else ""
     )
     with closing(Connection(cache, request_rules(address, contact), max_requests, reporter)) as connection:
+        if time_limit is not None:
+            connection.deadline = monotonic() + time_limit
         if offline:
             connection.stopped = "the reply is not in the cache, and --offline sends nothing"
         yield RemoteCounts(ENGINES[address.kind](address, connection), language, written, advice)

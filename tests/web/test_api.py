@@ -74,16 +74,16 @@ def test_a_concept_is_found_by_iri_or_label_and_any_term_has_a_page(api):
     assert (pump["uri"], column(pump["triples"], "object")) == (None, ["machine"])
 
 
-def test_a_cycle_ends_the_path_and_listed_seeds_are_roots(connect, workspace, tmp_path):
-    below = "<http://www.w3.org/2000/01/rdf-schema#subClassOf>"
-    hen, egg = "<http://example.org/Hen>", "<http://example.org/Egg>"
-    (tmp_path / "cycle.ttl").write_text(f"{hen} {below} {egg} .\n{egg} {below} {hen} .\n")
-    (tmp_path / "seeds.txt").write_text("hen\nnest box\n")
+def test_the_topmost_cycle_and_listed_seeds_are_roots(connect, workspace, tmp_path):
+    links = ["Hen Egg", "Egg Hen", "Yolk Egg", "Yolk Ball", "Ball Yolk"]
+    below = "<urn:x:{}> <http://www.w3.org/2000/01/rdf-schema#subClassOf> <urn:x:{}> .\n"
+    (tmp_path / "cycle.ttl").write_text("".join(below.format(*link.split()) for link in links))
+    (tmp_path / "seeds.txt").write_text("nest box\n")
     workspace.load(tmp_path / "cycle.ttl")
     workspace.load(tmp_path / "seeds.txt", kind="seeds")
     api = connect(workspace)
-    assert column(get(api, "concept", term="hen")["path"], "uri") == [egg.strip("<>")]
-    assert [(row["label"], row["uri"]) for row in get(api, "concepts")] == [("nest box", None)]
+    assert column(get(api, "concepts"), "uri") == ["urn:x:Egg", "urn:x:Hen", None]
+    assert column(get(api, "concept", term="urn:x:Ball")["path"], "uri") == ["urn:x:Egg", "urn:x:Yolk"]
 
 
 def test_the_histogram_counts_what_passes_and_measures_it_against_judgments(api):
