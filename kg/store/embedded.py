@@ -19,7 +19,7 @@ from xxhash import xxh3_64_hexdigest
 
 from kg.errors import BusyError, StoreError
 from kg.files import write_atomically
-from kg.model import FORMAT_VERSION, JUDGMENTS, conformed, empty
+from kg.model import FORMAT_VERSION, JUDGMENTS, TABLES, conformed, empty
 from kg.settings import Settings, upgraded
 from kg.store.protocol import Where, narrowed
 
@@ -50,6 +50,8 @@ class FolderTables:
         self, table: str, columns: Sequence[str] | None = None, where: Where | None = None
     ) -> pl.DataFrame:
         if table not in self._frames:
+            if columns is not None and not where:
+                return self._load(table, columns)
             self._frames[table] = self._load(table)
         return narrowed(self._frames[table], columns, where)
 
@@ -65,17 +67,18 @@ class FolderTables:
             for table in self.changed.keys() & {"sources", "corpus_sources"}
         )
 
-    def _load(self, table: str) -> pl.DataFrame:
+    def _load(self, table: str, columns: Sequence[str] | None = None) -> pl.DataFrame:
         name = self.manifest["tables"].get(table)
         if name is None:
-            return empty(table)
+            return narrowed(empty(table), columns, None)
         content = self._files.get(table, b"")[:]
         if _file_name(table, content) != name:
             raise StoreError(
                 f"{self._folder / name} is damaged or missing. Restore it from a backup, or delete "
                 f"{self._folder.parent / 'manifest.json'} and load your files again; judgments are kept."
             )
-        return conformed(table, pl.read_parquet(content))
+        stored = [name for name in pl.read_parquet_schema(content) if columns is None or name in columns]
+        return narrowed(conformed(table, pl.read_parquet(content, columns=stored or None)), columns, None)
 
 
 class EmbeddedStore:
@@ -232,7 +235,9 @@ class EmbeddedStore:
         names = dict(tables.manifest["tables"])
         for table, frame in tables.changed.items():
             buffer = BytesIO()
-            frame.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
+            # A column with no value is left out. Read back as a constant, it takes no memory.
+            blank = [name for name in list(TABLES[table])[1:] if name in frame and not frame[name].count()]
+            frame.drop(blank).write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
             names[table] = _file_name(table, buffer.getvalue())
             write_atomically(self.folder / "tables" / names[table], [buffer.getvalue()])
         if (names, tables.meta) != (tables.manifest["tables"], tables.manifest["meta"]):
