@@ -18,6 +18,7 @@ from xxhash import xxh3_128
 
 from kg.errors import InputError
 from kg.files import zstd
+from kg.loaders.reach import Reach
 from kg.loaders.text_encoding import WIDE_MARKS, EncodingError, decoded, encoding_of
 
 MB = 1 << 20
@@ -50,7 +51,6 @@ class Input:
         plain = path.with_suffix("") if path.suffix.lower() in _PACKED_SUFFIXES else path
         self.suffix = plain.suffix.lower()
         self.title = storable(plain.stem)
-        self.guessed_encodings: set[str] = set()
         self.lines_before = 0
         """The lines before the block that is being read."""
         self.on_progress: Callable[[float], None] = lambda size: None
@@ -224,8 +224,11 @@ def _last_break(chunk: bytes) -> int:
     return between_paragraphs or chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r") + 1
 
 
-def files_in(folder: Path, aside: Path) -> Iterator[Path]:
-    """The files under `folder` in order of name, without hidden ones or those under `aside`."""
+def files_in(folder: Path, aside: Path, reach: Reach) -> Iterator[Path]:
+    """The files under `folder` in order of name, without hidden ones or those under `aside`.
+
+    A link to a folder out of `reach` is listed, and not entered.
+    """
     visited = {aside.resolve()}
 
     def refuse(error: OSError) -> None:
@@ -237,5 +240,7 @@ def files_in(folder: Path, aside: Path) -> Iterator[Path]:
             continue
         visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        outside = [name for name in folders if reach.is_link_out(Path(parent, name))]
+        folders[:], names = [name for name in folders if name not in outside], names + outside
         # Word and Excel keep a `~$` file beside each open document.
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$")))

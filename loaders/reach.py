@@ -15,9 +15,13 @@ class Reach:
         for step in (real, *real.parents):
             if step in self._named:
                 return True
-            if step.name.startswith("."):
+            # git-annex keeps a folder's own files under .git, and links to them.
+            if step.name.startswith(".") and not real.is_relative_to(step.with_name(".git") / "annex"):
                 break
         return False
+
+    def is_link_out(self, path: Path) -> bool:
+        return os.path.islink(path) and not self.holds(path)
 
 
 def real_path(path: Path) -> Path:

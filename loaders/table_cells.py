@@ -165,7 +165,19 @@ def _separator(preview: str) -> tuple[str, float]:
 
 def is_delimited(file: Input) -> bool:
     """Whether a text is regular enough to be a table. Prose has commas too, but not as many in each line."""
-    return not _MARKUP.match(file.preview) and _separator(file.preview)[1] >= 1 / 3
+    lines = file.preview.split("\n", PREVIEW_ROWS)[:PREVIEW_ROWS]
+    return (
+        any(map(_may_be_row, lines))
+        and not _MARKUP.match(file.preview)
+        and _separator(file.preview)[1] >= 1 / 3
+    )
+
+
+def _may_be_row(line: str) -> bool:
+    """This spares prose the slow tests. A header or a triple is no sentence, and has short cells."""
+    cells = [len(cell.split()) < 5 for cell in re.split("[,;|]", line[:2000])]
+    is_sentence = line.rstrip().rstrip('"”’)').endswith((".", "!", "?")) and line.count(" ") > 5
+    return "\t" in line or (not is_sentence and (sum(cells) > 1 or any(cells[1:-1])))
 
 
 def _spread(rows: pl.DataFrame) -> pl.DataFrame:

@@ -3,10 +3,10 @@
 import os
 import tomllib
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import polars as pl
@@ -23,12 +23,14 @@ from kg.loaders.graphs.output_folders import by_product_of
 from kg.loaders.identifiers import with_ids_marked
 from kg.loaders.inputs import MB, EmptyError, Input, files_in, storable
 from kg.loaders.kinds import OtherKindError, chosen_kind, document_format, is_expendable
-from kg.loaders.ontology import SUFFIXES, read_ontology, sniff
+from kg.loaders.ontology import SUFFIXES, LocalCopies, missing_imports, read_ontology, sniff
+from kg.loaders.reach import Reach
 from kg.loaders.seeds import read_seeds
 from kg.loaders.tables import Table
 from kg.loaders.triples import read_triples
 
 MAX_ONTOLOGY = 2048 * MB
+_LINK_OUT = "it is a link that leads out of the folders that you named. To load it, name it too."
 
 
 @dataclass
@@ -49,15 +51,23 @@ class Intake:
         self._seen: set[str] = set()
         self._folders: list[Path] = []
         self._chunks: dict[str, pl.DataFrame] = {}
+        self._resolved = cache(Path.resolve)
+        self._copies = LocalCopies([])
+        self._addresses: list[str] = []
+        self._not_found: list[tuple[Outcome, list[str]]] = []
 
     def take(self, paths: Sequence[Path], kind: str | None) -> None:
         """Find the files and tell their kinds. Those named outright come first, as they are never skipped."""
+        reach, self._copies = Reach(paths), LocalCopies(paths)
         for path in sorted(paths, key=Path.is_dir):
             if path.is_dir():
                 self._folders.append(path)
                 by_products: dict[str, list[Path]] = {}
-                for found in files_in(path, aside=self._workspace):
-                    if tool := by_product_of(found, path):
+                for found in files_in(path, self._workspace, reach):
+                    if reach.is_link_out(found):
+                        source = Source(storable(path.resolve().name / found.relative_to(path)), None, None)
+                        self.outcomes.append(Outcome(source, "skipped", warnings=[_LINK_OUT]))
+                    elif tool := by_product_of(found, path):
                         by_products.setdefault(tool, []).append(found)
                     else:
                         self._take(Input(found, in_folder=True), path, kind)
@@ -88,11 +98,20 @@ class Intake:
                     with self._skipping(file, outcome, EmptyError):
                         records = read(file, outcome)
                         if outcome.result == "loaded":
-                            self._add(file, outcome, **records)
+                            self._catalogue.add(outcome.source, **records)
         for file, outcome in self.waiting("graph"):
             if outcome.result == "loaded":
                 with self._skipping(file, outcome, EmptyError):
                     self.add_graph(outcome, read_graph(file))
+
+    def warn_of_missing_imports(self, stored: Callable[[], Iterable[str]]) -> None:
+        """One warning for the whole load. `stored` gives the addresses of the workspace's ontologies."""
+        if self._not_found:
+            loaded = [*self._addresses, *stored()]
+            first = next((o for o, wanted in self._not_found if missing_imports(wanted, loaded)), None)
+            summary = missing_imports([a for _, wanted in self._not_found for a in wanted], loaded)
+            if first and summary:
+                first.warnings.append(summary)
 
     def add_graph(self, outcome: Outcome, contents: GraphContents) -> None:
         source = outcome.source
@@ -116,10 +135,10 @@ class Intake:
             indexer.drop(source.source)
             with self._skipping(file, outcome, InputError):
                 source.format = document_format(file)
-                for frame in read_documents(file, source.format, outcome.warnings):
+                for frame in read_documents(file, source.format, outcome.warnings, self._lang):
                     indexer.add(source.source, frame)
                     source.items += frame.height
-                self._add(file, outcome)
+                self._catalogue.add(source)
         for file, outcome in self.waiting("graph"):
             name = outcome.source.source
             lacking = name in damaged or name not in self._catalogue.chunks
@@ -159,7 +178,7 @@ class Intake:
             name, path = known.source, known.path
         else:
             # Links inside the folder stay in the path, so that the source goes when its link does.
-            path = storable(folder.resolve() / inner)
+            path = storable(self._resolved(folder) / inner)
             name = self._catalogue.name_for(file, len(inner.parts) + file.in_folder)
         outcome = Outcome(Source(name, path, None))
         self.outcomes.append(outcome)
@@ -189,11 +208,6 @@ class Intake:
                 self._catalogue.remove(outcome.source.source)
         file.forget()
 
-    def _add(self, file: Input, outcome: Outcome, **records: pl.DataFrame) -> None:
-        self._catalogue.add(outcome.source, **records)
-        if file.guessed_encodings and outcome.source.kind != "ontology":
-            outcome.notes.append(f"it is not UTF-8, so it was read as {min(file.guessed_encodings)}")
-
     def _patterns(self, file: Input, outcome: Outcome) -> dict[str, pl.DataFrame]:
         content = file.text()
         outcome.source.format, outcome.source.items = "toml", check_language_file(content, str(file.path))
@@ -206,9 +220,12 @@ class Intake:
 
     def _ontology(self, file: Input, outcome: Outcome) -> dict[str, pl.DataFrame]:
         syntax = sniff(file.head) or SUFFIXES.get(file.suffix, "turtle")
-        ontology = read_ontology(file.path, file.content(MAX_ONTOLOGY), syntax)
+        ontology = read_ontology(file.path, file.content(MAX_ONTOLOGY), syntax, self._copies)
         outcome.source.format, outcome.source.items = ontology.format, ontology.concepts
         outcome.warnings += ontology.warnings
+        self._addresses += ontology.addresses
+        if ontology.not_found:
+            self._not_found.append((outcome, ontology.not_found))
         for path in ontology.imports:
             self._take(Input(path), path.parent, "ontology")
         original = {"format": [ontology.format], "base": [ontology.base], "content": [ontology.original]}

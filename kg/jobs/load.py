@@ -145,6 +145,9 @@ def _load_sources(
             for path in _sheets(intake.outcomes):
                 _check_sheet(path)
             unnamed, waiting = catalogue.save()
+            intake.warn_of_missing_imports(
+                lambda: change.graph.read("statements").filter(predicate="kind", object="metadata")["subject"]
+            )
         _index(state, change, catalogue, intake)
         _note_what_is_lacking(change, intake.outcomes, waiting)
         _warn_of(state, intake.outcomes)

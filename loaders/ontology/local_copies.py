@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from kg.loaders.ontology.catalogs import CATALOG, XmlCatalog, local_file
 from kg.loaders.ontology.syntaxes import HEAD_BYTES, SUFFIXES
-from kg.loaders.reach import Reach
+from kg.loaders.reach import Reach, real_path
 from kg.loaders.text_encoding import encoding_of
 
 # An ontology's own address and that of its version, as each syntax writes them.
@@ -30,20 +30,20 @@ class LocalCopies:
 
     def __init__(self, named: Sequence[Path]) -> None:
         self._named = Reach(named)
-        self._homes: dict[Path, Path] = {}
+        self._homes: dict[Path, tuple[Path, Path]] = {}
         self._catalog, self._declared = cache(XmlCatalog), cache(_declared_addresses)
 
     def find(self, address: str, importer: Path) -> Path | None:
         """The file that a catalog gives for `address`, or that bears its name, or that declares it."""
         importer = Path(os.path.abspath(importer))
-        home = self._homes.get(importer, importer.parent)
-        at_home = Reach([home])
+        home = self._homes.get(importer) or (importer.parent, real_path(importer).parent)
+        at_home = Reach(home)
 
         def within_reach(path: Path) -> bool:
             return at_home.holds(path) or self._named.holds(path)
 
         # Modules in an `imports` folder share the catalog above them.
-        folders = [*filter(within_reach, importer.parents), home, home.parent]
+        folders = [*filter(within_reach, importer.parents), *home, home[0].parent]
         listed = (self._catalog(folder / CATALOG).find(address) for folder in folders)
         nearby = filter(within_reach, self._nearby(address, importer))
         for candidates in (listed, nearby):

@@ -39,13 +39,10 @@ class Ontology:
     warnings: list[str]
 
 
-def read_ontology(path: Path, content: bytes, syntax: str, copies: LocalCopies | None = None) -> Ontology:
-    """Read `content`, the decompressed bytes of `path`. Its imports are found, but not read.
-
-    The files of one load share their `copies`, and `missing_imports` then speaks for them all.
-    """
+def read_ontology(path: Path, content: bytes, syntax: str, copies: LocalCopies) -> Ontology:
+    """Read `content`, the decompressed bytes of `path`. Its imports are found, but not read."""
     base, repairs = path.resolve().as_uri(), Repairs()
-    find = partial((copies or LocalCopies([path])).find, importer=path)
+    find = partial(copies.find, importer=path)
     try:
         if syntax == "jsonld":
             content = self_contained(content, base, find)
@@ -76,7 +73,7 @@ def read_ontology(path: Path, content: bytes, syntax: str, copies: LocalCopies |
             + "".join(f"; {warning}" for warning in repairs.warnings())
             + ". Check that it is the file you meant."
         )
-    ontology = Ontology(
+    return Ontology(
         statements,
         syntax,
         base,
@@ -91,9 +88,6 @@ def read_ontology(path: Path, content: bytes, syntax: str, copies: LocalCopies |
         not_found=[address for address, copy in found.items() if not copy],
         warnings=repairs.warnings(),
     )
-    if copies is None and (missing := missing_imports(ontology.not_found, ontology.addresses)):
-        ontology.warnings.append(missing)
-    return ontology
 
 
 def missing_imports(not_found: Sequence[str], loaded: Iterable[str]) -> str | None:

@@ -109,14 +109,26 @@ def test_a_folder_loaded_again_follows_its_files(workspace, write, tmp_path):
 def test_a_linked_file_is_one_source_that_follows_its_link(workspace, write, tmp_path):
     link = write("docs/a.txt", "One.").with_name("link.txt")
     link.symlink_to(write("store/v1.txt", "One two."))
-    workspace.load(link.parent)
+    workspace.load(link.parent, tmp_path / "store")
     assert results(workspace.load(tmp_path / "store/v1.txt")) == {"docs/link.txt": "unchanged"}
     link.unlink()
     link.symlink_to(write("store/v2.txt", "One two three."))
-    workspace.load(link.parent)
+    (tmp_path / "store/v1.txt").unlink()
+    workspace.load(link.parent, tmp_path / "store")
     assert words(workspace) == 4
     link.unlink()
     assert results(workspace.load(link.parent))["docs/link.txt"] == "removed"
+
+
+def test_a_link_reaches_only_what_was_named(workspace, write, tmp_path):
+    docs, secret = write("docs/a.txt", "One.").parent, write("private/secret.txt", "Two words.")
+    (docs / "file.txt").symlink_to(secret)
+    (docs / "folder").symlink_to(secret.parent)
+    (docs / "hidden.txt").symlink_to(write("docs/.keys/key.txt", "A key."))
+    (docs / "kept.txt").symlink_to(write("docs/.git/annex/objects/1.txt", "Kept by git-annex."))
+    skipped = dict.fromkeys(["docs/file.txt", "docs/folder", "docs/hidden.txt"], "skipped")
+    assert results(workspace.load(docs)) == skipped | {"docs/a.txt": "loaded", "docs/kept.txt": "loaded"}
+    assert results(workspace.load(docs, docs / "folder"))["docs/file.txt"] == "loaded"
 
 
 def test_a_folder_names_and_skips_what_it_cannot_use(workspace, write, tmp_path, caplog):

@@ -3,7 +3,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from kg.loaders.ontology import SUFFIXES, derive, read_ontology, sniff
+from kg.loaders.ontology import SUFFIXES, LocalCopies, derive, missing_imports, read_ontology, sniff
 
 PREFIXES = """\
 @prefix : <http://example.org/garden#> . @prefix owl: <http://www.w3.org/2002/07/owl#> . \
@@ -22,6 +22,8 @@ class Loaded:
     def __init__(self, paths, lang):
         self.ontologies = [self._read(path) for path in paths]
         self.ontology = self.ontologies[0]
+        missing = missing_imports(self.ontology.not_found, self.ontology.addresses)
+        self.warnings = self.ontology.warnings + [missing] * bool(missing)
         self.statements = pl.concat(
             each.statements.with_columns(source=pl.lit(path.name))
             for path, each in zip(paths, self.ontologies, strict=True)
@@ -34,7 +36,7 @@ class Loaded:
     @staticmethod
     def _read(path):
         content = path.read_bytes()
-        return read_ontology(path, content, sniff(content) or SUFFIXES[path.suffix])
+        return read_ontology(path, content, sniff(content) or SUFFIXES[path.suffix], LocalCopies([path]))
 
 
 @pytest.fixture

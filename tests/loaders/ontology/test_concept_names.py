@@ -95,4 +95,4 @@ def test_a_label_in_another_language_is_shown_but_makes_no_triple(load):
 def test_what_cannot_be_a_term_is_skipped_with_a_warning(load):
     loaded = load(f':Hoe a owl:Class ; rdfs:label "{"x" * 3000}" . [] a :Hoe ; rdfs:label "my hoe" .')
     assert loaded.names == {"hoe"}
-    assert ["#Hoe" in loaded.ontology.warnings[0], "my hoe" in loaded.ontology.warnings[1]] == [True, True]
+    assert ["#Hoe" in loaded.warnings[0], "my hoe" in loaded.ontology.warnings[1]] == [True, True]

@@ -13,7 +13,7 @@ def test_a_catalog_finds_imports_and_one_warning_names_the_absent(load, cases):
     loaded = load(main, base)
     assert [each.imports for each in loaded.ontologies] == [[base], [main]]
     assert loaded.triples == {("hoe", "is_a", "hand tool")}
-    (warning,) = loaded.ontology.warnings
+    (warning,) = loaded.warnings
     assert "http://example.org/garden/absent" in warning
 
 
@@ -64,7 +64,7 @@ def test_a_file_of_nothing_but_imports_is_no_error(load, write):
 
 
 def test_the_standard_vocabularies_need_no_local_copy(load):
-    assert load(IMPORTER.format("http://www.w3.org/2004/02/skos/core")).ontology.warnings == []
+    assert load(IMPORTER.format("http://www.w3.org/2004/02/skos/core")).warnings == []
 
 
 def test_a_catalog_may_rewrite_the_start_of_an_address_and_name_another(load, write):
@@ -96,9 +96,9 @@ def test_an_import_cannot_leave_the_folder_that_was_named(load, write, tmp_path,
     rewrite = '<rewriteURI uriStartString="http://example.org/v2/" rewritePrefix="vendor/"/>'
     write("downloads/catalog-v001.xml", f"<catalog>{rewrite}</catalog>")
     text = f"<a:main> <{OWL}imports> <{address.format(root=tmp_path.as_uri())}> ."
-    ontology = load(write("downloads/main.ttl", text)).ontology
-    assert ontology.imports == []
-    assert "no local copy in the folders that you named" in ontology.warnings[0]
+    loaded = load(write("downloads/main.ttl", text))
+    assert loaded.ontology.imports == []
+    assert "no local copy in the folders that you named" in loaded.warnings[0]
 
 
 def test_a_catalog_reaches_outside_but_what_it_names_does_not(write):
@@ -121,6 +121,21 @@ def test_the_base_of_an_external_context_is_ignored(load, write):
     contexts = '[{"@base": "http://example.org/"}, "file:context.jsonld"]'
     loaded = load(write("a.jsonld", f'{{"@context": {contexts}, "@id": "Rake", "@type": "owl:Class"}}'))
     assert loaded.derived.concepts["uri"].to_list() == ["http://example.org/Rake"]
+
+
+def test_imports_resolve_among_the_files_of_a_load_and_of_the_workspace(workspace, write, tmp_path):
+    def module(name, *imports):
+        wanted = "".join(f"; <{OWL}imports> <http://example.org/{each}/>" for each in imports)
+        return f"<http://example.org/{name}/> a <{OWL}Ontology> {wanted} .\n"
+
+    workspace.load(write("earlier/a.ttl", PART))
+    write("all/index.ttl", module("index", "deep", "tools", "absent"))
+    write("all/header.ttl", module("header"))
+    write("all/x/y/any.ttl", module("deep", "absent", "lost") + f"<a:Rake> a <{OWL}Class> .")
+    report = workspace.load(tmp_path / "all")
+    assert report["result"].to_list() == ["skipped", "loaded", "loaded"]
+    (summary,) = report.filter(result="loaded")["warnings"].explode().drop_nulls()
+    assert "the imports http://example.org/absent/, http://example.org/lost/ have no local copy" in summary
 
 
 def test_missing_imports_are_one_short_summary():

@@ -38,7 +38,7 @@ def edited(name, old, new):
 def test_every_syntax_and_quirk_gives_the_same_triple(load, name):
     loaded = load(SYNTAX / name)
     assert loaded.triples == CAFE
-    assert [WARNED[name] in warning for warning in loaded.ontology.warnings] == [True] * (name in WARNED)
+    assert [WARNED[name] in warning for warning in loaded.warnings] == [True] * (name in WARNED)
 
 
 @pytest.mark.parametrize("name", READABLE)
@@ -160,7 +160,7 @@ def test_manchester_takes_that_and_bare_cardinalities(load, write):
 
 def test_an_ontology_without_an_iri_keeps_its_imports(load, write):
     text = "Ontology(Import(<http://example.org/more>) SubClassOf(<a:Rake> <a:Tool>))"
-    assert "http://example.org/more" in load(write("o.ofn", text)).ontology.warnings[0]
+    assert "http://example.org/more" in load(write("o.ofn", text)).warnings[0]
 
 
 def test_repairs_leave_strings_comments_and_quoted_triples_alone(load):
@@ -230,4 +230,4 @@ def test_a_document_converted_in_pieces_keeps_its_axioms_and_lines(load, write, 
 def test_owl_xml_is_mended_too(load, write):
     text = edited("plain.owx", '"en"', '"en_US"').replace("#Cafe", "#Corner Cafe")
     loaded = load(write("o.owx", text))
-    assert (loaded.triples, len(loaded.ontology.warnings)) == (CAFE, 2)
+    assert (loaded.triples, len(loaded.warnings)) == (CAFE, 2)
