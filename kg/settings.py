@@ -61,6 +61,8 @@ class Settings(GraphSettings, total=False):
     """The user's `pipeline` and `encoder`, where they differ from the default."""
     counts: str
     """The remembered count service."""
+    readers: list[str]
+    """The language models that `--reader` has named."""
     queries: dict[str, GraphQueries]
     """By source."""
 

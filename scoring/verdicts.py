@@ -40,7 +40,7 @@ class Validation:
 
     def verdicts(self, triples: pl.DataFrame, scores: pl.DataFrame) -> pl.DataFrame:
         """The columns of `kg.model.VERDICT` but `stale`, from the `scores` that the measure computed."""
-        passes = pl.col("value") > pl.col("theta")
+        passes = self.measure.passes()
         against, reason = self.measure.rule(passes)
         valid = pl.when(passes).then(True).when(against & pl.col("value").is_not_null()).then(False)
         usual = {name: pl.lit("text" if name == "basis" else None, pl.String) for name in GROUNDS}
@@ -49,6 +49,7 @@ class Validation:
             .with_columns(value.alias(name) for name, value in usual.items() if name not in scores)
             .with_columns(valid=valid, reason=pl.coalesce("failed", "absent", reason))
             .with_columns(basis=pl.when(pl.col("valid").is_not_null()).then("basis"))
+            .with_columns(pl.when(self.measure.quotes(passes)).then(pl.col("evidence", "document", "place")))
         )
         if self.strict:
             undecided = pl.col("valid").is_null() & pl.col("failed").is_null()

@@ -28,6 +28,8 @@ class Options:
 
     unit: str = "paragraph"
     split_terms: bool = False
+    reader: str | None = None
+    """The address of the user's language model, to read in place of kg's own."""
 
     def __post_init__(self) -> None:
         require_choice("unit", self.unit, UNITS)
@@ -47,6 +49,8 @@ class Resources:
     reporter: Reporter = field(default_factory=Reporter)
     encoder: str | None = None
     """The folder of the user's copy of the sentence encoder."""
+    readers: tuple[str, ...] = ()
+    """The language models that `--reader` has named in this folder. No other is sent any text."""
 
 
 class Graph(Protocol):
@@ -89,6 +93,14 @@ class Measure(ABC):
         `absent` gives the reason where there is nothing to score, and `failed` where a look-up failed, so
         that an earlier value must stay. Columns named in `kg.model.GROUNDS` go on the edge with the verdict.
         """
+
+    def passes(self) -> pl.Expr:
+        """Over the computed rows and `theta`: whether a triple is valid."""
+        return pl.col("value") > pl.col("theta")
+
+    def quotes(self, passes: pl.Expr) -> pl.Expr:
+        """Whether a row's `evidence` bears on its verdict, and so goes on the edge."""
+        return pl.lit(True)
 
     @abstractmethod
     def rule(self, passes: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
