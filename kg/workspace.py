@@ -7,19 +7,32 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from kg.jobs.annotate import annotate
-from kg.jobs.browse import concept, concepts, find_triples, histogram, overview, triples, warm_up
+from kg.jobs.browse import (
+    concept,
+    concepts,
+    count_triples,
+    document_names,
+    documents,
+    find_triples,
+    overview,
+    revision,
+    triples,
+    warm_up,
+)
 from kg.jobs.check import check
 from kg.jobs.enrich import extract, suggest
 from kg.jobs.evaluate import evaluate
 from kg.jobs.explain import concord, evidence, explain
 from kg.jobs.export import export, export_bytes
-from kg.jobs.judge import judge, judgments, votes
+from kg.jobs.grounds import grounds
+from kg.jobs.judge import judge, judge_all, judgments, votes
 from kg.jobs.load import counts, load, status, unload
 from kg.jobs.parse import corpus_terms, is_parsed
 from kg.jobs.push import push
 from kg.jobs.query import named_queries, query, serve_bolt, sparql, to_networkx, to_rdflib
-from kg.jobs.review import review, review_seed, to_judge
+from kg.jobs.review import judged, review, review_seed, to_judge
 from kg.jobs.thesaurus import neighbours, related, related_now, thesaurus
+from kg.jobs.thresholds import apply_theta, histogram, passing
 from kg.jobs.validate import assess, score, validate
 from kg.progress import Reporter
 from kg.state import State
@@ -101,6 +114,7 @@ class Workspace:
 
     explain = _method(explain)
     evidence = _method(evidence)
+    grounds = _method(grounds)
     concord = _method(concord)
 
     thesaurus = _method(thesaurus)
@@ -115,8 +129,10 @@ class Workspace:
     suggest = _method(suggest)
 
     judge = _method(judge)
+    judge_all = _method(judge_all)
     judgments = _method(judgments)
     votes = _method(votes)
+    judged = _method(judged)
 
     to_judge = _method(to_judge)
     review = _method(review)
@@ -126,8 +142,14 @@ class Workspace:
 
     triples = _method(triples)
     find_triples = _method(find_triples)
+    count_triples = _method(count_triples)
+    documents = _method(documents)
+    document_names = _method(document_names)
     histogram = _method(histogram)
+    passing = _method(passing)
+    apply_theta = _method(apply_theta)
     overview = _method(overview)
+    revision = _method(revision)
     concepts = _method(concepts)
     concept = _method(concept)
     warm_up = _method(warm_up)

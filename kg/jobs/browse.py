@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from kg.errors import KgError
 from kg.jobs.explain import concord, evidence
+from kg.jobs.grounds import chunk_titles
 from kg.jobs.load import counts
 from kg.judgments import standing
-from kg.model import STATEMENT, measure_columns, name_of
+from kg.model import STATEMENT, measure_columns
 from kg.scoring.measures import MEASURES
 from kg.scoring.thesaurus import METHODS
 from kg.state import State
 from kg.view import Selection
 
 _SHOWN = 100
+_DOCUMENTS = pl.col("documents", "document")
 
 
 def triples(
@@ -55,8 +56,38 @@ def overview(state: State) -> dict[str, Any]:
         "measure": last and last["measure"],
         "thetas": {name: view.stored_validation(name, None).theta for name in measures},
         "methods": METHODS,
+        "tops": {name: MEASURES[name].top for name in measures},
+        "has_documents": view.judged.select(pl.any_horizontal(_DOCUMENTS.is_not_null().any())).item(),
         "raters": dict(standing(view.log).group_by("rater").len().sort("rater").iter_rows()),
     }
+
+
+def revision(state: State) -> dict[str, Any]:
+    """`graph` changes with each commit, and `judgments` with each judgment."""
+    view = state.view()
+    return {"graph": view.token, "judgments": view.log.height}
+
+
+def documents(state: State, search: str = "") -> pl.DataFrame:
+    """Each `document` that triples came from or have their evidence in, with its number of `triples`.
+
+    Chunks go by the title of the document that they were cut from.
+    """
+    rows = state.view().judged.select("id", name="documents").explode("name").drop_nulls()
+    own = state.view().judged.select("id", name="document").drop_nulls()
+    return (
+        pl.concat([rows, own])
+        .join(chunk_titles(state), left_on="name", right_on="chunk", how="left")
+        .group_by(document=pl.coalesce("title", "name"))
+        .agg(triples=pl.col("id").n_unique())
+        .filter(pl.col("document").str.to_lowercase().str.contains(search.lower(), literal=True))
+        .sort("triples", "document", descending=[True, False])
+    )
+
+
+def document_names(state: State, document: str) -> list[str]:
+    """What `Selection.documents` needs for a name or a title: itself, and the ids of its chunks."""
+    return [document, *chunk_titles(state).filter(title=document)["chunk"]]
 
 
 def concepts(state: State, *, parent: str | None = None, search: str | None = None) -> pl.DataFrame:
@@ -70,20 +101,12 @@ def concept(state: State, asked: str) -> dict[str, Any]:
 
     `name` is the term that stands for it. `children` and `triples` stop at 100, and have a `_total`.
     """
-    view, name = state.view(), name_of(asked)
-    concepts = view.read("concepts")
-    uri = asked if asked in concepts["uri"] else view.labels.filter(name=name)["uri"].first()
+    view = state.view()
+    uri, names = view.meaning(asked)
     labels = view.labels.filter(pl.col("uri").eq_missing(uri))
-    names = labels.filter(lang=state.view().lang)["name"].to_list() or [name]
-    found = concepts.filter(pl.col("uri").eq_missing(uri)).to_dicts() or [{"uri": None, "label": name}]
-    # An axiom between concepts belongs to them, and not to another concept with the same label.
-    axiom = (pl.col("axioms").list.len() > 0) & pl.lit(uri is not None)
-    starts, ends = (
-        pl.when(axiom & pl.col(f"{end}_key").is_not_null())
-        .then(pl.col(f"{end}_key").eq_missing(uri))
-        .otherwise(pl.col(end).is_in(names))
-        for end in ("subject", "object")
-    )
+    found = view.read("concepts").filter(pl.col("uri").eq_missing(uri)).to_dicts()
+    found = found or [{"uri": None, "label": names[0]}]
+    starts, ends = view.ends_at(asked)
     triples = view.judged.filter(starts | ends).sort(~starts, *STATEMENT)
     children = view.tree.children(str(uri))
     return {
@@ -109,35 +132,13 @@ def find_triples(
     sort: str | None = None,
 ) -> pl.DataFrame:
     """The rows of `triples` for a `kg.Selection`. The other arguments take the place of its own."""
-    return state.view().triples(
-        _with(selection, measure=measure, theta=theta, sort=sort or selection.sort or "name")
-    )
+    selection = selection.but(measure=measure, theta=theta, sort=sort or selection.sort or "name")
+    return state.view().triples(selection)
 
 
-def _with(selection: Selection, **given: Any) -> Selection:
-    return replace(selection, **{name: value for name, value in given.items() if value is not None})
-
-
-def histogram(
-    state: State, selection: Selection, measure: str | None = None, theta: float | None = None
-) -> dict[str, Any]:
-    """What passes `at` this theta or the relations' own, and at about a hundred `steps` across the scores."""
-    from kg.scoring.evaluation.histogram import selections, theta_steps
-
-    view, selection = state.view(), _with(selection, measure=measure, theta=theta)
-    rule = view.stored_validation(selection.measure, selection.theta)
-    triples = view.judged.filter(view.matching(selection)).with_columns(limit=rule.limit)
-    scores, judgments, limits = triples[rule.measure.name], triples["judgment"], triples["limit"]
-    at = limits[0] if limits.n_unique() == 1 else rule.theta
-    passing = selections(scores - limits, judgments, [0.0]).with_columns(theta=at)
-    return {
-        "measure": rule.measure.name,
-        "triples": triples.height,
-        "scored": scores.count(),
-        "judged": judgments.is_in([0, 2]).sum(),
-        "at": passing.row(0, named=True),
-        "steps": selections(scores, judgments, theta_steps(scores, at)),
-    }
+def count_triples(state: State, selection: Selection) -> int:
+    """How many rows `find_triples` has with no limit."""
+    return state.view().count(selection)
 
 
 def warm_up(state: State) -> None:

@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 import kg
 from kg.errors import InputError, KgError, NotFoundError
 from kg.jobs.query import TIMEOUT
-from kg.web import reading, reviewing
+from kg.web import exporting, reading, reviewing
 from kg.web.guard import DOCS, HEALTH, OPENAPI, Access, Guard
 from kg.workspace import Workspace
 
@@ -25,7 +25,7 @@ _DESCRIPTION = (
 
 
 def create_app(workspace: Workspace, access: Access, timeout: float = TIMEOUT) -> FastAPI:
-    """An ASGI application on an open workspace. `timeout` is the time limit of a named query."""
+    """An ASGI application on an open workspace. `timeout` limits a named query or a count service."""
     # FastAPI's own documentation pages load their scripts from other sites.
     app = FastAPI(
         title="kg",
@@ -43,6 +43,7 @@ def create_app(workspace: Workspace, access: Access, timeout: float = TIMEOUT) -
     api = APIRouter(prefix="/api", dependencies=[Depends(HTTPBearer(auto_error=False))])
     api.include_router(reading.router)
     api.include_router(reviewing.router)
+    api.include_router(exporting.router)
     app.include_router(api)
 
     fixed = APIRouter(include_in_schema=False)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, StringConstraints
 from pydantic_core import to_json
 
 from kg.model import MAX_TERM_LENGTH
+from kg.view import Selection
 from kg.workspace import Workspace
 
 JSON = "application/json"
@@ -23,6 +24,25 @@ Opened = Annotated[Workspace, Depends(_workspace)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TERM_LENGTH)]
 Offset = Annotated[int, Query(ge=0, lt=2**31, description="Rows to skip.")]
 Limit = Annotated[int | None, Query(ge=0, lt=2**31, description="Rows to return; all by default.")]
+Measure = Annotated[Text | None, Query(description="By default, that of the last `kg validate`.")]
+EdgeId = Annotated[Text | None, Query(description="Picks one of several edges with the same three parts.")]
+
+
+def _selection(
+    workspace: Opened,
+    status: Annotated[Text | None, Query(description="`valid`, `invalid`, `unknown` or `unchecked`.")] = None,
+    relation: Text | None = None,
+    source: Annotated[Text | None, Query(description="As `kg status` names it.")] = None,
+    document: Annotated[Text | None, Query(description="As `/documents` names it, or a chunk's id.")] = None,
+    concept: Annotated[Text | None, Query(description="An IRI, a label or a whole term.")] = None,
+    search: Annotated[Text | None, Query(description="Part of the subject or of the object.")] = None,
+    id: Annotated[list[Text] | None, Query(description="Repeat it for several.")] = None,
+) -> Selection:
+    documents = workspace.document_names(document) if document else ()
+    return Selection(status, relation, source, search, id, concept=concept, documents=documents)
+
+
+Selected = Annotated[Selection, Depends(_selection)]
 
 
 class Triple(BaseModel):

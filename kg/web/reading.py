@@ -1,4 +1,4 @@
-"""The routes that read the graph and the text. None takes `counts`, so no request can name a service."""
+"""The routes that read the graph and the text. No request can name a count service."""
 
 from typing import Annotated
 
@@ -7,26 +7,31 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from kg.errors import require_choice
+from kg.jobs.count_sources import Service
 from kg.queries.library import named_queries
-from kg.view import Selection
-from kg.web.exchange import MAX_ROWS, Limit, Offset, Opened, Text, Triple, record, rows
+from kg.scoring.measures import MEASURES
+from kg.web.exchange import (
+    MAX_ROWS,
+    EdgeId,
+    Limit,
+    Measure,
+    Offset,
+    Opened,
+    Selected,
+    Text,
+    Triple,
+    record,
+    rows,
+)
 
 router = APIRouter()
 
-Measure = Annotated[Text | None, Query(description="By default, that of the last `kg validate`.")]
+
+async def _service(request: Request) -> Service:
+    return Service(time_limit=request.app.state.timeout)
 
 
-async def _selection(
-    status: Annotated[Text | None, Query(description="`valid`, `invalid`, `unknown` or `unchecked`.")] = None,
-    relation: Text | None = None,
-    source: Annotated[Text | None, Query(description="As `kg status` names it.")] = None,
-    search: Annotated[Text | None, Query(description="Part of the subject or of the object.")] = None,
-    id: Text | None = None,
-) -> Selection:
-    return Selection(status, relation, source, search, id)
-
-
-Selected = Annotated[Selection, Depends(_selection)]
+Counts = Annotated[Service, Depends(_service)]
 
 
 class Batch(BaseModel, extra="forbid"):
@@ -45,6 +50,23 @@ class Batch(BaseModel, extra="forbid"):
 def status(workspace: Opened) -> Response:
     """The workspace's counts, `relations`, `sources`, the `thetas` of its measures, and `raters`."""
     return record(workspace.overview())
+
+
+@router.get("/revision", tags=["Graph"])
+def revision(workspace: Opened) -> Response:
+    """A quick way to notice changes: `graph` differs after each commit, `judgments` after each judgment."""
+    return record(workspace.revision())
+
+
+@router.get("/documents", tags=["Graph"])
+def documents(
+    workspace: Opened,
+    search: Annotated[Text | None, Query(description="Part of the name.")] = None,
+    offset: Offset = 0,
+    limit: Limit = None,
+) -> Response:
+    """Each `document` that triples came from or have their evidence in, with its number of `triples`."""
+    return rows(workspace.documents(search or ""), offset, limit)
 
 
 @router.get("/concepts", tags=["Graph"])
@@ -76,12 +98,15 @@ def triples(
     sort: Annotated[
         Text | None, Query(description="`name`, `highest` or `lowest`; `highest` with a measure or a theta.")
     ] = None,
+    passing: Annotated[bool, Query(description="Keep what `/histogram` counts as passing.")] = False,
     offset: Offset = 0,
     limit: Limit = None,
 ) -> Response:
     """The rows of `kg triples`: `subject`, `relation`, `object`, the scores and the verdict."""
     sort = sort or ("name" if measure is None and theta is None else "highest")
-    return rows(workspace.find_triples(selection, measure, theta, sort), offset, limit)
+    selection = selection.but(measure=measure, theta=theta, sort=sort, limit=limit and offset + limit)
+    selection = workspace.passing(selection) if passing else selection
+    return rows(workspace.find_triples(selection), offset, limit, workspace.count_triples(selection))
 
 
 @router.get("/histogram", tags=["Graph"])
@@ -98,7 +123,19 @@ def queries(workspace: Opened) -> Response:
     return rows(workspace.named_queries())
 
 
-@router.get("/queries/{name}", tags=["Graph"])
+_QUERIES = {
+    name: {
+        "question": query.question,
+        "parameters": [
+            {"name": each.name, "required": each.default is None, "description": each.meaning}
+            for each in query.parameters.values()
+        ],
+    }
+    for name, query in named_queries().items()
+}
+
+
+@router.get("/queries/{name}", tags=["Graph"], openapi_extra={"x-queries": _QUERIES})
 def query(workspace: Opened, request: Request, name: Text) -> Response:
     """Run a named query. Its parameters follow in the address, as in `ancestors?term=dog`."""
     name = require_choice("query", name, named_queries())
@@ -123,19 +160,31 @@ def explain(
     subject: Text,
     relation: Text,
     object: Text,
+    counts: Counts,
+    id: EdgeId = None,
     measure: Measure = None,
     theta: float | None = None,
     sentences: Annotated[int, Query(ge=0, le=100, description="Examples of each pattern.")] = 3,
 ) -> Response:
-    """Any triple's verdict and scores, with the `patterns` and `sentences` behind them."""
-    found = workspace.explain(subject, relation, object, measure=measure, theta=theta, sentences=sentences)
-    return record(found.row(0, named=True))
+    """Any triple's verdict and the scores of all `measures`, with its `patterns` and `sentences`."""
+    found = workspace.explain(
+        subject, relation, object, measure=measure, theta=theta, sentences=sentences, counts=counts, id=id
+    )
+    return record(
+        {**found.row(0, named=True), "measures": [name for name in found.columns if name in MEASURES]}
+    )
 
 
 @router.get("/evidence", tags=["Text"])
-def evidence(workspace: Opened, subject: Text, relation: Text, object: Text) -> Response:
+def evidence(workspace: Opened, subject: Text, relation: Text, object: Text, id: EdgeId = None) -> Response:
     """Quicker than `explain`, since it scores nothing: the stored `triple`, and `sentences` on it."""
-    return record(workspace.evidence(subject, relation, object))
+    return record(workspace.evidence(subject, relation, object, id))
+
+
+@router.get("/grounds", tags=["Text"])
+def grounds(workspace: Opened, id: Text) -> Response:
+    """A stored `triple`, the text `around` its quotation, its ends' `places`, and any axiom `proposed`."""
+    return record(workspace.grounds(id))
 
 
 @router.get("/concordance", tags=["Text"])
@@ -149,11 +198,11 @@ def concordance(
 
 
 @router.post("/score", tags=["Text"])
-def score(workspace: Opened, batch: Batch) -> Response:
+def score(workspace: Opened, batch: Batch, counts: Counts) -> Response:
     """Score up to 10,000 triples and store nothing. Rows come back in order, with scores and a verdict."""
     if not batch.triples:
         return rows(pl.DataFrame())
     frame = pl.DataFrame(
         [dict(triple) for triple in batch.triples], dict.fromkeys(Triple.model_fields, pl.String)
     )
-    return rows(workspace.assess(frame, batch.measures, batch.theta))
+    return rows(workspace.assess(frame, batch.measures, batch.theta, counts=counts))

@@ -1,33 +1,41 @@
-"""The routes that take people's judgments, and hand back the result."""
+"""The routes that take people's decisions."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
-from pydantic import ConfigDict, Field
+from pydantic import BaseModel, Field
 
-from kg.errors import InputError, require_choice
-from kg.export.formats import FORMATS
-from kg.web.exchange import Limit, Offset, Opened, Text, Triple, rows
+from kg.errors import InputError
+from kg.web.exchange import EdgeId, Limit, Offset, Opened, Selected, Text, Triple, rows
 
 router = APIRouter(tags=["Review"])
 
 Blind = Annotated[bool, Query(description="Leave out scores, verdicts and methods.")]
 _TELLING = ("status", "measure", "score", "methods")
+_EXAMPLE: dict[str, Any] = {
+    "subject": "dog",
+    "relation": "is_a",
+    "object": "animal",
+    "value": 2,
+    "rater": "me",
+}
 
 
-class Judgment(Triple):
-    model_config = ConfigDict(
-        extra="forbid",
-        json_schema_extra={
-            "examples": [
-                {"subject": "dog", "relation": "is_a", "object": "animal", "value": 2, "rater": "me"}
-            ]
-        },
-    )
-
+class Judgment(Triple, extra="forbid", json_schema_extra={"examples": [_EXAMPLE]}):
     value: int | None = Field(strict=True, description="2 right, 1 partly, 0 wrong; null withdraws.")
     rater: Text
     rank: int | None = Field(None, strict=True, description="Of a similar term, from 1.")
+    id: Text | None = Field(None, description="Picks one of several edges with the same three parts.")
+
+
+class Judgments(BaseModel, extra="forbid", json_schema_extra={"examples": [{"judgments": [_EXAMPLE]}]}):
+    judgments: list[Judgment] = Field(min_length=1, max_length=1000, fail_fast=True)
+
+
+class Threshold(BaseModel, extra="forbid", json_schema_extra={"examples": [{"theta": 0.5}]}):
+    theta: float = Field(strict=True)
+    measure: Text | None = Field(None, description="By default, that of the last `kg validate`.")
+    relation: Text | None = Field(None, description="By default, all that have no theta of their own.")
 
 
 @router.get("/judgments")
@@ -37,6 +45,7 @@ def judgments(
     relation: Text | None = None,
     object: Text | None = None,
     rater: Text | None = None,
+    id: EdgeId = None,
     offset: Offset = 0,
     limit: Limit = None,
 ) -> Response:
@@ -44,7 +53,7 @@ def judgments(
     statement = (subject, relation, object) if subject and relation and object else None
     if statement is None and (subject or relation or object):
         raise InputError("Give subject, relation and object together, or none of them.")
-    return rows(workspace.votes(statement, rater), offset, limit)
+    return rows(workspace.votes(statement, rater, id), offset, limit)
 
 
 @router.post("/judgments")
@@ -53,16 +62,36 @@ def judge(workspace: Opened, judgment: Judgment) -> Response:
     return rows(workspace.judge(**dict(judgment)))
 
 
+@router.post("/judgments/batch")
+def judge_all(workspace: Opened, batch: Judgments) -> Response:
+    """Record up to 1,000 judgments: all of them, or none."""
+    return rows(workspace.judge_all([dict(judgment) for judgment in batch.judgments]))
+
+
+@router.get("/judged")
+def judged(
+    workspace: Opened,
+    rater: Annotated[Text | None, Query(description="Keep what this rater has judged.")] = None,
+    disputed: Annotated[bool, Query(description="Keep what raters disagree on.")] = False,
+    search: Annotated[Text | None, Query(description="Part of the subject or of the object.")] = None,
+    offset: Offset = 0,
+    limit: Limit = None,
+) -> Response:
+    """A row for each judged statement, newest first, with all its `votes` and the majority's `judgment`."""
+    return rows(workspace.judged(rater, disputed=disputed, search=search), offset, limit)
+
+
 @router.get("/review/related")
 def review_related(
     workspace: Opened,
     rater: Text,
-    seed: Annotated[Text | None, Query(description="By default, the next one with terms to judge.")] = None,
+    seed: Annotated[Text | None, Query(description="By default, the next one to judge or rank.")] = None,
+    after: Annotated[Text | None, Query(description="The seed that the next one is to follow.")] = None,
     offset: Annotated[int, Query(ge=0, lt=2**31, description="Seeds to skip.")] = 0,
     blind: Blind = False,
 ) -> Response:
     """One seed's related terms, mixed, with the rater's `value` and `rank`. The total counts seeds."""
-    terms, waiting = workspace.review_seed(rater, seed, offset)
+    terms, waiting = workspace.review_seed(rater, seed, offset, after)
     return rows(terms.drop(_TELLING if blind else (), strict=False), total=waiting)
 
 
@@ -71,36 +100,23 @@ def review(
     workspace: Opened,
     kind: Literal["triples", "suggestions"],
     rater: Text,
+    selection: Selected,
     order: Annotated[
-        Text, Query(description="`random`, `uncertain` (nearest to theta) or `best`.")
+        Text, Query(description="`random`, `uncertain` (nearest to theta), `best` or `worst`.")
     ] = "random",
-    relation: Text | None = None,
+    start: Annotated[Text | None, Query(description="The id to begin at, judged or not.")] = None,
     offset: Offset = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 20,
     blind: Blind = False,
 ) -> Response:
-    """The next `triples` or `suggestions` that the rater has not judged."""
-    batch, waiting = workspace.review(kind, rater, order, relation, offset, limit)
+    """The next `triples` or `suggestions` that the rater has not judged. Suggestions heed only `relation`."""
+    batch, waiting = workspace.review(
+        kind, rater, order, None, offset, limit, selection=selection, start=start
+    )
     return rows(batch.drop((*_TELLING, "rank") if blind else (), strict=False), total=waiting)
 
 
-@router.get("/export")
-def formats() -> list[dict[str, str]]:
-    """The formats of `kg export`: each one's `name`, `suffix`, `media_type` and `purpose`."""
-    return [{"name": name, **format._asdict()} for name, format in FORMATS.items()]
-
-
-@router.get("/export/{format}", response_class=Response)
-def export(
-    workspace: Opened,
-    format: Text,
-    table: Annotated[Text | None, Query(description="`triples`, `suggestions` or `related`.")] = None,
-    unreviewed: Annotated[bool, Query(description="Also assert what nothing has decided.")] = False,
-) -> Response:
-    """Download what `kg export` writes, such as the enriched ontology as `turtle` or `rdfxml`."""
-    suffix, media_type, _ = FORMATS[require_choice("format", format, FORMATS)]
-    return Response(
-        workspace.export_bytes(format, table=table, unreviewed=unreviewed),
-        headers={"content-disposition": f'attachment; filename="kg{suffix}"'},
-        media_type=media_type,
-    )
+@router.post("/theta")
+def apply_theta(workspace: Opened, threshold: Threshold) -> Response:
+    """Give verdicts by another theta, as the `command` of `/histogram` does. Rows count them by relation."""
+    return rows(workspace.apply_theta(**dict(threshold)))

@@ -210,7 +210,7 @@ def test_a_faulty_judgment_is_not_recorded(api, garden, change):
 
 def test_an_empty_workspace_answers_every_route_and_stays_empty(connect, workspace):
     api = connect(workspace)
-    given = {**ROSE, "term": "rose", "rater": "ana"}
+    given = {**ROSE, "term": "rose", "rater": "ana", "id": "none"}
     paths = get(api, "openapi.json")["paths"]
     for path in (path for path in paths if "get" in paths[path] and "{name}" not in path):
         response = api.get(path.format(kind="triples", format="turtle"), params=given)

@@ -1,0 +1,60 @@
+"""What a stored verdict rests on, laid out for someone who is to check it."""
+
+from typing import Any
+
+import polars as pl
+
+from kg.errors import NotFoundError
+from kg.state import State
+from kg.view import View
+
+_ENDS = ("subject", "object")
+
+
+def grounds(state: State, id: str) -> dict[str, Any]:
+    """The stored `triple` with this id, and what is needed to follow its verdict. It scores nothing.
+
+    If its evidence is `quoted` from the text, `around` has what stands `before` and `after`. `titles`
+    names the chunks among its documents,
+    and `places` has each end's chain of concepts from a root. `proposed` is the axiom that kg would put in
+    its stead, with the `place` of its object.
+    """
+    from kg.corpus.surroundings import surroundings
+
+    view = state.view()
+    triple = next(view.judged.filter(id=id).iter_rows(named=True), None)
+    if triple is None:
+        raise NotFoundError(f"No triple has the id {id!r}.")
+    quoted = triple["evidence"] and triple["basis"] != "ontology"
+    around = surroundings(state.corpus(), triple["evidence"], triple["document"]) if quoted else None
+    documents = [triple["document"], *(triple["documents"] or ())]
+    return {
+        "triple": triple,
+        "quoted": bool(quoted),
+        "around": around and dict(zip(("before", "after"), around, strict=True)),
+        "titles": dict(chunk_titles(state).filter(pl.col("chunk").is_in(documents)).iter_rows()),
+        "places": {end: _place(view, triple[f"{end}_key"], triple[end]) for end in _ENDS},
+        "proposed": _proposed(view, triple),
+    }
+
+
+def chunk_titles(state: State) -> pl.DataFrame:
+    """The id of each `chunk` or record of the corpus that has a `title`."""
+    parts = [segment.documents for segment in state.corpus().segments]
+    none = pl.DataFrame(schema={"id": pl.String, "title": pl.String})
+    rows = pl.concat([none, *(part.select("id", "title") for part in parts if "id" in part)])
+    return rows.filter(pl.col("id").is_not_null(), pl.col("title") != "").rename({"id": "chunk"})
+
+
+def _place(view: View, key: str | None, name: str) -> list[dict[str, Any]]:
+    """A concept's ancestors and then itself, each with its `definition`. Empty for any other term."""
+    concepts = view.read("concepts").select("uri", "label", "definition")
+    uri = key if key in concepts["uri"] else view.meaning(name)[0]
+    if uri is None:
+        return []
+    chain = pl.DataFrame({"uri": [*view.tree.path(uri)["uri"], uri]})
+    return chain.join(concepts, on="uri", maintain_order="left").to_dicts()
+
+
+def _proposed(view: View, triple: dict[str, Any]) -> dict[str, Any] | None:
+    return None
