@@ -67,7 +67,9 @@ def read_triples(file: Input) -> Table:
         "the relation column holds no words here. Give each relation by its name.",
     )
     rows, notes = table.rows.select(*PARTS, origin=ROW_ORIGIN), list(table.notes)
-    if keys := keys_among(table.rows.columns, DOCUMENT_FIELDS):
+    # In kg's own listings, `document` is where the evidence was found.
+    listing = {"basis", "evidence"} <= set(table.rows.columns)
+    if not listing and (keys := keys_among(table.rows.columns, DOCUMENT_FIELDS)):
         rows = from_documents(rows, table.rows.select(first_of(table.rows, DOCUMENT_FIELDS)).to_series())
         notes.append(f"each triple's evidence is sought where its {keys[0]!r} says")
     for name in sorted(WORDNET_POINTERS & set(map(relation_words, rows["relation"].unique()))):

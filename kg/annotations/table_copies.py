@@ -84,6 +84,8 @@ def _parquet(frame: pl.DataFrame, verdicts: pl.DataFrame | None) -> bytes:
 
 def _rows(grid: Grid, verdicts: pl.DataFrame | None) -> Iterator[Row]:
     """A sheet's rows. Titles and comments stay as they are, and earlier verdicts give way."""
+    if grid.separator and not any(grid.cells.row(-1)[1:]) and grid.cells.row(-1)[2:3] in ((), (None,)):
+        grid = replace(grid, cells=grid.cells.head(-1))  # what follows the last line break is no row
     cells = grid.cells.drop("line")
     top = cells.head(100).rows()
     header = next((at for at, row in enumerate(top) if PROPERTIES[0] in row), None)

@@ -6,6 +6,7 @@ An edge's `origin` is its row's place, as in any table of triples.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import polars as pl
 
@@ -34,56 +35,70 @@ _STRUCTURE = {
 _ID_SPACE = re.compile(r"(?:\((.*?)\))?(?:\{.*\})?$")
 _ENDS = {end: TRIPLE_COLUMNS[end] for end in ("subject", "object")}
 _NODE_COLUMNS = {"~id": ("id", "node", "curie", "identifier"), "name": ("name", "label", "title")}
+_NOT_OF_NODES = (*TEXT_FIELDS, "body", "abstract", "contents", "fulltext", "texto", "paragraph", "judgment")
 _PROJECTED = re.compile(r"\w+\.\w+")
+
+
+class _Layout(NamedTuple):
+    format: str
+    header: int
+    """The header's row."""
+    names: dict[str, str]
+    """For each position, its column's name."""
 
 
 def table_format(grids: Sequence[Grid]) -> str | None:
     """Which of these formats a table has, if any. An ordinary table of triples has none."""
-    return next((found[0] for grid in grids if (found := _layout(grid))), None)
+    return next((found.format for grid in grids if (found := _layout(grid))), None)
 
 
-def _layout(grid: Grid) -> tuple[str, int, dict[str, str]] | None:
-    """The format, the header's row, and a name for each position."""
+def _layout(grid: Grid) -> _Layout | None:
+    if layout := _neo4j_layout(grid):
+        return layout
+    if holds_elements(grid):
+        return _Layout("neo4j result", 0, {position: position for position in grid.cells.columns[1:]})
+    if header := find_header(grid, TRIPLE_COLUMNS, _ENDS):
+        return _edge_layout(grid, *header)
+    if (header := find_header(grid, _NODE_COLUMNS, _NODE_COLUMNS)) and header[0] < _TITLE_ROWS:
+        at, positions = header
+        if not keys_among(_cells(grid, at).values(), _NOT_OF_NODES):
+            return _Layout("nodes", at, _cells(grid, at) | {place: name for name, place in positions.items()})
+    return None
+
+
+def _neo4j_layout(grid: Grid) -> _Layout | None:
     for at, cells in _first_rows(grid):
         names = {position: _structural(cell) for position, cell in cells.items()}
-        if (
-            {"~start", "~end"} <= {*names.values()}
-            or {"~id", "~labels"} <= {*names.values()}
-            or any(name == "~id" and cells[position] != "_id" for position, name in names.items())
+        roles = set(names.values())
+        # `_id` alone is also what MongoDB calls a document's id.
+        if {"~start", "~end"} <= roles or (
+            "~id" in roles and ("~labels" in roles or "_id" not in cells.values())
         ):
-            return "neo4j csv", at, names
-        ends = [position for position, cell in cells.items() if _PROJECTED.fullmatch(cell)]
-        kinds = [position for position, cell in cells.items() if re.fullmatch(r"(?i)type\(\w+\)", cell)]
-        if kinds and len(owners := {cells[end].partition(".")[0]: end for end in reversed(ends)}) >= 2:
-            first, last = sorted(owners.values(), key=int)[:: len(owners) - 1]
-            return "edges", at, cells | {first: "~start", kinds[0]: "~type", last: "~end"}
-    if holds_elements(grid):
-        return "neo4j result", 0, {position: position for position in grid.cells.columns[1:]}
-    if header := find_header(grid, TRIPLE_COLUMNS, _ENDS):
-        at, positions = header
-        cells = _cells(grid, at)
-        others = {
-            p: cell for p, cell in cells.items() if p not in (positions["subject"], positions["object"])
+            return _Layout("neo4j csv", at, names)
+        # The result of `RETURN a.name, type(r), b.name`.
+        owners = {
+            cell.partition(".")[0]: p for p, cell in reversed(cells.items()) if _PROJECTED.fullmatch(cell)
         }
-        kinds = (
-            set(grid.cells[positions["relation"]][at + 1 :].str.to_lowercase())
-            if "relation" in positions
-            else set()
+        kinds = [position for position, cell in cells.items() if re.fullmatch(r"(?i)type\(\w+\)", cell)]
+        ends = sorted(
+            (owners[owner] for owner in owners if f"({owner})" not in "".join(cells.values())), key=int
         )
-        # In Gephi's tables, `Type` is "Directed" or "Undirected".
-        untyped = kinds <= {"directed", "undirected", "", None} and keys_among(
-            others.values(), [*CLAIMS, "label"]
-        )
-        if untyped or ("relation" in positions and keys_among(others.values(), TEXT_FIELDS)):
-            named = {positions["subject"]: "~start", positions["object"]: "~end"}
-            return "edges", at, cells | named | ({} if untyped else {positions["relation"]: "~type"})
-    elif header := find_header(grid, _NODE_COLUMNS, _NODE_COLUMNS):
-        cells = _cells(grid, header[0])
-        others = keys_among(
-            cells.values(), [*TEXT_FIELDS, "body", "abstract", "contents", "fulltext", "judgment"]
-        )
-        if not others and header[0] < _TITLE_ROWS:
-            return "nodes", header[0], cells | {header[1]["~id"]: "~id", header[1]["name"]: "name"}
+        if kinds and len(ends) >= 2:
+            return _Layout("edges", at, cells | {ends[0]: "~start", kinds[0]: "~type", ends[1]: "~end"})
+    return None
+
+
+def _edge_layout(grid: Grid, at: int, positions: dict[str, str]) -> _Layout | None:
+    """Edges that have a description in place of a relation, or that bring their own sentences."""
+    ends = {positions["subject"]: "~start", positions["object"]: "~end"}
+    others = {position: cell for position, cell in _cells(grid, at).items() if position not in ends}
+    relation = positions.get("relation")
+    kinds = set(grid.cells[relation][at + 1 :].str.to_lowercase()) if relation else set()
+    # In Gephi's tables, `Type` is "Directed" or "Undirected".
+    if kinds <= {"directed", "undirected", "", None} and keys_among(others.values(), [*CLAIMS, "label"]):
+        return _Layout("edges", at, others | ends)
+    if relation and keys_among(others.values(), TEXT_FIELDS):
+        return _Layout("edges", at, others | ends | {relation: "~type"})
     return None
 
 

@@ -13,7 +13,7 @@ from kg.loaders.inputs import Input
 
 _MAX_NESTING = 200
 _OPENING = re.compile(
-    r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<graphml[\s>]", re.DOTALL
+    r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<graphml[\s/>]", re.DOTALL
 )
 
 

@@ -214,7 +214,10 @@ def _queried_edges(pages: Pages, query: str, advance: Callable[[float], None]) -
         if not keys_among(page.columns, ["relation", *edge_rules.CLAIMS]):
             raise InputError("The --edges query must also return `relation` or `description`.")
         as_typed = page.with_columns(
-            **{"~id": "id", "~start": "subject", "~end": "object", "~type": first_of(page, ["relation"])}
+            pl.col("id").alias("~id"),
+            pl.col("subject").alias("~start"),
+            pl.col("object").alias("~end"),
+            first_of(page, ["relation"]).alias("~type"),
         )
         frames.append(edge_rules.stated(as_typed).with_columns(said=first_of(page, edge_rules.CLAIMS)))
         advance(page.height)

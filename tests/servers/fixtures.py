@@ -37,10 +37,12 @@ class Neo4j:
         self._command += ["--plugin", "apoc"] if apoc else []
         self.start()
 
-    def start(self):
+    def start(self, *options):
         log = Path(self._home.name, "console.log")
         with log.open("w") as output:
-            self.process = subprocess.Popen(self._command, stdout=output, stderr=subprocess.STDOUT)
+            self.process = subprocess.Popen(
+                [*self._command, *options], stdout=output, stderr=subprocess.STDOUT
+            )
         deadline = time.monotonic() + 600
         while "Started." not in log.read_text():
             if self.process.poll() is not None or time.monotonic() > deadline:
@@ -62,7 +64,7 @@ def shared_uri():
     """One server for the whole run. A fixture that several modules import would start one for each."""
     if uri := os.environ.get("KG_TEST_NEO4J_URI"):
         return uri
-    server = Neo4j()
+    server = Neo4j(apoc="KG_TEST_BUILDERS" in os.environ)
     atexit.register(server.close)
     return server.uri
 

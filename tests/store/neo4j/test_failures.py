@@ -11,7 +11,8 @@ from neo4j.exceptions import DriverError
 from kg import Workspace
 from kg.errors import BusyError, InputError, StoreError
 from kg.store.neo4j import connect
-from tests.servers.fixtures import Neo4j, Tool, free_port
+from kg.store.neo4j.server import Server
+from tests.servers.fixtures import Neo4j, Tool, emptied, free_port
 from tests.small_graph import csv_server, wait_until
 from tests.store.sample import fill
 
@@ -206,3 +207,37 @@ def test_a_uri_that_cannot_be_used_is_refused_without_its_password(form):
     with pytest.raises(InputError, match="Neo4j URI") as error:
         connect(form.format(f"127.0.0.1:{free_port()}"))
     assert "hunter2" not in str(error.value)
+
+
+def test_a_users_graph_behind_a_password_on_a_server_that_goes_away(
+    locked_server, workspace, run, monkeypatch
+):
+    """The last test of this server, which ends up read-only."""
+    uri, commit = locked_server.uri, Server.run
+    with emptied(uri) as tool:
+        tool("UNWIND ['dill', 'mint'] AS name CREATE ({name: name})-[:IS_A]->({name: 'herb'})")
+        tool("CREATE (:Chunk {text: 'Dill is a herb.'})")
+    refused = run("load", uri, env={"NEO4J_PASSWORD": "wrong-7d2e"}, status=1).stderr
+    assert (refused.count("\n"), "NEO4J_PASSWORD" in refused, "wrong-7d2e" in refused) == (1, True, False)
+    workspace.load(uri)
+    workspace.validate("webp", 0)
+    files = [path for path in workspace.path.rglob("*") if path.is_file()]
+    assert not any(PASSWORD.encode() in path.read_bytes() for path in files)
+
+    def commit_then_die(server, query, **parameters):
+        rows = commit(server, query, **parameters)
+        locked_server.kill()
+        return rows
+
+    monkeypatch.setattr("kg.store.neo4j.server.RETRY_SECONDS", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr("kg.store.neo4j.batches.BATCH_ROWS", 1)
+        patch.setattr("kg.store.neo4j.batches.SESSIONS", 1)
+        patch.setattr(Server, "run", commit_then_die)
+        with pytest.raises(StoreError, match=r"Cannot reach Neo4j.* 1 of 2 relationships were done"):
+            workspace.annotate(uri)
+
+    locked_server.start("--setting", "server.databases.default_to_read_only=true")
+    assert workspace.load(uri)["result"].item() == "unchanged"
+    with pytest.raises(StoreError, match=r"does not let user 'neo4j' do this.*No relationship"):
+        workspace.annotate(uri)
