@@ -5,10 +5,11 @@ import gzip
 import lzma
 import os
 import re
+import stat
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import IO
@@ -82,7 +83,7 @@ class Input:
     def digest(self) -> str:
         digest = xxh3_128()
         with self._open() as file:
-            while chunk := file.read(MB):
+            for chunk in iter(partial(file.read, HEAD), b""):
                 digest.update(chunk)
         return digest.hexdigest()
 
@@ -161,6 +162,10 @@ class Input:
             yield rest
 
     def _chunks(self) -> Iterator[bytes]:
+        if len(self.head) < min(HEAD, BLOCK):
+            self.on_progress(self.size)
+            yield from filter(None, [self.head])
+            return
         size = done = 0
         with self._open() as file:
             for chunk in _unpacked(file, BLOCK):
@@ -190,10 +195,10 @@ class Input:
 
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:
-        if self.path.exists() and not self.path.is_file():
-            raise self.error("this is not a regular file. Save its content in one first.")
         try:
-            with self.path.open("rb") as file:
+            if not stat.S_ISREG(os.stat(self.path).st_mode):
+                raise self.error("this is not a regular file. Save its content in one first.")
+            with open(self.path, "rb") as file:
                 yield file
         except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
             cause = getattr(error, "strerror", None) or f"the compressed data is damaged ({error})"

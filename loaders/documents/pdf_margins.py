@@ -3,16 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, takewhile
+from math import inf
 from statistics import median
+from typing import NamedTuple
 
+from kg.loaders.documents.paragraphs import SENTENCE_END
 from kg.loaders.documents.pdf_rows import Page, Row, Word
 
 _PAGE_NUMBER = re.compile(
     r"(?i)[-–—(\[ ]*(?:(?:page|página|p\.) ?)?(?:0|(?-i:[ivx]{1,6}))(?: ?(?:of|de|/) ?0)?[-–—)\] ]*"
 )
 _EDGE_ROWS = 8
-_MARGIN = 0.13  # of the page's height
+_SENTENCE = re.compile(r"(?<! et al)(?<! Inc)(?<! Ltd)\.$")
+_MARGIN = 0.15  # of the page's height
 _NEAR = 3  # points
 
 
@@ -81,50 +86,85 @@ def _is_beside_prose(strip: list[Word], rows: Sequence[Row]) -> bool:
 
 
 def without_running_heads(pages: Sequence[Page], size: float, leading: float) -> list[Page]:
-    """Heads and feet repeat, or else stand apart from the text, where other pages have theirs.
-
-    `size` and `leading` are those of the text.
-    """
-    edges = []
-    for number, page in enumerate(pages):
-        rows = sorted(page.rows, key=lambda row: row.baseline)
-        edges += [(number, rows, page.top), (number, rows[::-1], page.bottom)]
-    repeats: dict[str, set[int]] = defaultdict(set)
-    apart: dict[Row, int] = {}
-    apart_at: dict[int, set[int]] = defaultdict(set)
-    for number, rows, _ in edges:
-        for row in rows[:_EDGE_ROWS]:
-            repeats[_shape(row)].add(number)
-        for row in _set_apart(rows, leading):
-            apart[row] = number
-            apart_at[round(row.baseline / _NEAR)].add(number)
-    text_at = {round(row.baseline / _NEAR) for page in pages for row in page.rows if row not in apart}
-
-    def is_running(row: Row, outermost: bool, in_margin: bool) -> bool:
-        shape, level = _shape(row), round(row.baseline / _NEAR)
-        count, is_sentence = len(repeats[shape]), shape.endswith(".")
-        if outermost and _PAGE_NUMBER.fullmatch(shape):
-            return True
-        if count >= max(3, len(pages) / 3):
-            return outermost or in_margin or row in apart
-        if row.size > 1.1 * size:
-            return False
-        if count >= 2 and (row in apart or (outermost and not is_sentence and len(pages) <= 8)):
-            return in_margin or not is_sentence
-        if not (row in apart and in_margin) or is_sentence:
-            return False
-        near = (level - 1, level, level + 1)
-        return text_at.isdisjoint(near) and len(set().union(*(apart_at.get(at, ()) for at in near))) >= 2
-
-    running = set()
-    for number, rows, edge in edges:
-        for row in rows[:_EDGE_ROWS]:
-            in_margin = abs(row.baseline - edge) < _MARGIN * (pages[number].bottom - pages[number].top)
-            if not is_running(row, abs(row.baseline - rows[0].baseline) < _NEAR, in_margin):
-                break
-            running.add(row)
+    """`size` and `leading` are those of the text."""
+    heads = _RunningHeads(pages, size, leading)
+    running = {row for edge in heads.edges for row in takewhile(partial(heads.holds, edge), edge.rows)}
     kept = [page._replace(rows=[row for row in page.rows if row not in running]) for page in pages]
     return kept if any(page.rows for page in kept) else list(pages)
+
+
+class _Edge(NamedTuple):
+    """The top or the bottom of a page."""
+
+    page: int
+    rows: list[Row]  # from the edge inwards
+    margin: tuple[float, float]
+    is_top: bool
+
+
+class _RunningHeads:
+    """Heads and feet repeat. In a short file they stand apart, where other pages have theirs."""
+
+    def __init__(self, pages: Sequence[Page], size: float, leading: float) -> None:
+        self._size, self._pages = size, len(pages)
+        self.edges = []
+        for number, page in enumerate(pages):
+            rows, margin = sorted(page.rows, key=lambda row: row.baseline), _MARGIN * (page.bottom - page.top)
+            self.edges += [
+                _Edge(number, rows[:_EDGE_ROWS], (-inf, page.top + margin), is_top=True),
+                _Edge(number, rows[::-1][:_EDGE_ROWS], (page.bottom - margin, inf), is_top=False),
+            ]
+        self._repeats: dict[str, set[int]] = defaultdict(set)
+        for edge in self.edges:
+            for row in edge.rows:
+                self._repeats[_shape(row)].add(edge.page)
+        self._apart = {row: edge for edge in self.edges for row in _set_apart(edge.rows, leading)}
+        self._levels = self._head_levels(
+            {_level(row) for page in pages for row in page.rows if row not in self._apart}
+        )
+
+    def holds(self, edge: _Edge, row: Row) -> bool:
+        shape, apart = _shape(row), row in self._apart
+        outermost = abs(row.baseline - edge.rows[0].baseline) < _NEAR
+        in_margin = edge.margin[0] < row.baseline < edge.margin[1]
+        count, is_sentence = len(self._repeats[shape]), bool(_SENTENCE.search(shape))
+        if outermost and _PAGE_NUMBER.fullmatch(shape):
+            return True
+        if count >= max(3, self._pages / 3):
+            return outermost or in_margin
+        if row.size > 1.1 * self._size:
+            return False
+        # A cover or a chapter's first page may have a foot of its own.
+        if count >= max(5, self._pages / 10) and in_margin and not is_sentence:
+            return True
+        if count >= 2 and (apart or (outermost and not is_sentence and self._pages <= 8)):
+            return in_margin or not is_sentence
+        return apart and in_margin and not is_sentence and _level(row) in self._levels
+
+    def _head_levels(self, text_levels: set[int]) -> set[int]:
+        """The heights at which pages have no text, but several have a line that is no heading."""
+        found: dict[int, list[Row]] = defaultdict(list)
+        for row in self._apart:
+            for step in (-1, 0, 1):
+                found[_level(row) + step].append(row)
+        return {
+            level
+            for level, rows in found.items()
+            if level not in text_levels
+            and len({self._apart[row].page for row in rows}) >= 2
+            and any(map(self._is_no_heading, rows))
+        }
+
+    def _is_no_heading(self, row: Row) -> bool:
+        edge, shape = self._apart[row], _shape(row)
+        inner = next((other.text for other in edge.rows if other not in self._apart), ".")
+        interrupts = inner[0].islower() if edge.is_top else not SENTENCE_END.search(inner)
+        has_number = shape.startswith("0 ") or shape.endswith("0")
+        return interrupts or has_number or row.size < 0.95 * self._size or len(self._repeats[shape]) >= 2
+
+
+def _level(row: Row) -> int:
+    return round(row.baseline / _NEAR)
 
 
 def _shape(row: Row) -> str:
@@ -135,4 +175,7 @@ def _set_apart(rows: Sequence[Row], leading: float) -> Sequence[Row]:
     """The outermost line's rows, if a wide space parts them from the rest."""
     line = [row for row in rows[:_EDGE_ROWS] if abs(row.baseline - rows[0].baseline) < _NEAR]
     rest = rows[len(line) : len(line) + 1]
-    return line if rest and abs(rest[0].baseline - rows[0].baseline) > 1.5 * leading else ()
+    if not rest:
+        return ()
+    wide = 1.5 if rows[0].size > 0.95 * rest[0].size else 1.15
+    return line if abs(rest[0].baseline - rows[0].baseline) > wide * leading else ()

@@ -8,12 +8,12 @@ MARK: Final = "\ufdd0"
 
 _DIGITS, _LETTERS = "⁰¹²³⁴⁵⁶⁷⁸⁹", "ᵃᵇᶜᵈᵉᶠᵍʰ"
 _RAISE = str.maketrans("0123456789+-−–abcdefgh", f"{_DIGITS}⁺⁻⁻⁻{_LETTERS}")
-SUSPECT: Final = rf"[{_DIGITS}{_LETTERS}†‡{MARK}]|\[(?:[\^1-9]|[a-d]\]|note |nb |citation )"
+SUSPECT: Final = rf"[{_DIGITS}{_LETTERS}†‡{MARK}]|\[(?:\^| ?[1-9]|[a-d]\]|note |nb |citation )"
 """Any text with a mark matches this, in Python and in polars."""
 
 _NUMBER = r"[1-9]\d{0,2}[a-c]?"
 _IN_BRACKETS = (
-    rf"\[(?:{_NUMBER}(?: ?[,;–—−-] ?{_NUMBER})*+(?:, pp?\. ?[\d–-]++)?"
+    rf"\[(?: ?{_NUMBER}(?: ?[,;–—−-] ?{_NUMBER})*+(?:, pp?\. ?[\d–-]++)? ?"
     r"|\^[\w-]{1,30}|[a-d]|(?:note|nb) \d\d?|citation needed)\]"
 )
 _RAISED = rf"[{_DIGITS}]++(?:(?:[,˒⸴’–⁻-]| ?, )[{_DIGITS}]++)*+"

@@ -81,7 +81,7 @@ def test_line_numbers_go_from_either_margin(text, x, order, step):
 
 @pytest.mark.parametrize("count", [2, 3, 4])
 @pytest.mark.parametrize(
-    "heads", [("Ng and Ito", "tools of the trade"), ("{} Garden Science", "Herbs in beds {}")]
+    "heads", [("Ng et al.", "tools of the trade"), ("{} Garden Science", "Herbs in beds {}")]
 )
 def test_running_heads_go_though_they_differ_on_odd_and_even_pages(read, count, heads):
     height = -(-len(WIDE) // count)
@@ -109,6 +109,12 @@ def test_footnotes_captions_and_stamps_wait_for_the_end_of_the_paragraph(text, c
 def test_a_page_may_lie_on_its_side(text, turn):
     columns = across(lines(textwrap.wrap(HERBS, 40), y=300), lines(textwrap.wrap(TOOLS, 40), 320, 300))
     assert text([f"{turn} cm\n", *columns]) == f"{HERBS} {TOOLS}"
+
+
+def test_a_title_at_the_top_of_each_page_is_no_running_head(text):
+    slides = {"Herbs of the north": HERBS, "Tools of the trade": TOOLS}
+    pages = ([drawn(50, 50, title), *lines(textwrap.wrap(body, 60))] for title, body in slides.items())
+    assert text(*pages) == " ".join(chain(*slides.items()))
 
 
 def test_a_heading_is_a_paragraph_of_its_own(read):

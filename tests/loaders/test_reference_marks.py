@@ -13,7 +13,7 @@ CLEAN = "Pests such as aphids, slugs and mites."
     [
         "Pests such as aphids¹, slugs²³ and mites⁴.",
         "Pests such as aphids,¹² slugs³,⁴ and mites.⁵⁻⁷",
-        "Pests such as aphids [1], slugs [2, 3] and mites [4–7].",
+        "Pests such as aphids [ 1 ], slugs [2, 3] and mites [4–7].",
         "Pests such as aphids,[1] slugs[2][3] and mites.[citation needed]",
         "Pests [1], [2] such as aphids [3]–[5], slugs[a] and mites.[note 1]",
         "Pests† such as aphids ¹², slugsᵃ and mites[^last].",
