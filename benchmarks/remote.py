@@ -112,7 +112,7 @@ def _causes(differing: pl.DataFrame, corpus, sentences: pl.Series, url: str) -> 
     here: list[set[int]] = [set() for _ in names]
     offset = 0
     for segment in corpus.segments:
-        for term, sentence, _ in phrases.bind(segment).occurrences().rows():
+        for term, sentence, *_ in phrases.bind(segment).occurrences().rows():
             here[term].add(offset + sentence)
         offset += segment.entry["sentences"]
     requests.put(

@@ -8,7 +8,7 @@ import polars as pl
 
 from kg.loaders.graphs.id_resolution import with_names
 from kg.loaders.ontology import Derived, derive
-from kg.model import DETAILS, STATEMENT, TABLES, conformed, edge_id, term_id, term_name
+from kg.model import DETAILS, STATEMENT, TABLES, conformed, edge_id, node_name, term_id, term_name
 from kg.relations import respelled
 from kg.store.protocol import Snapshot, Transaction
 from kg.view import View
@@ -87,6 +87,30 @@ def rebuild(graph: Transaction, only: Collection[str] | None = None) -> Unnamed:
     written = _terms(pl.concat([assertions[end] for end in _ENDS]), lang)
     graph.put("terms", _with_edge_ends(graph, pl.concat([seeds, written]).unique("id", keep="first"), lang))
     return Unnamed(unnamed, dict(waiting.rows()))
+
+
+def rederive(graph: Transaction) -> None:
+    """`rebuild` what format 1 derived. First rename the symbols, such as Mg, that it put in lower case."""
+    terms = graph.read("terms").with_columns(new=term_name(pl.col("text")))
+    terms = terms.filter(pl.col("new") != pl.col("name"), node_name(pl.col("new")) == pl.col("name"))
+    names, ids = terms["new"], terms.select(term_id(pl.col("new"), pl.col("lang"))).to_series()
+
+    def renamed(table: str, ends: Collection[str], which: pl.Expr) -> pl.DataFrame:
+        return graph.read(table).with_columns(
+            pl.when(which & pl.col(f"{end}_id").is_in(terms["id"].implode()))
+            .then(pl.col(f"{end}_id").replace(terms["id"], new))
+            .otherwise(column)
+            .alias(column)
+            for end in ends
+            for column, new in ((end, names), (f"{end}_id", ids))
+        )
+
+    if terms.height:
+        triples = renamed("triples", _ENDS, pl.col("sources").list.len() > 0)
+        moved = pl.any_horizontal(pl.col("subject_id", "object_id").is_in(ids.implode()))
+        graph.put("triples", triples.with_columns(_with_ids(moved)))
+        graph.put("related", renamed("related", ("seed", "term"), pl.lit(True)))
+    rebuild(graph)
 
 
 def edges_of(assertions: pl.DataFrame, view: View) -> pl.Series:

@@ -6,6 +6,7 @@ from typing import Final
 import polars as pl
 
 from kg.judgments import judged_related, judged_triples
+from kg.model import node_name
 
 # Each kind of node with its key, and each kind of edge with the nodes that it joins.
 NODES: Final = {"Concept": "uri", "Term": "id"}
@@ -20,7 +21,7 @@ ENDS: Final = ("_src", "_dst")
 PropertyGraph = Mapping[str, pl.DataFrame]
 
 
-_TABLES = {"Concept": "concepts", "Term": "terms", "SUBCLASS_OF": "subclasses", "HAS_LABEL": "labels"}
+_TABLES = {"Concept": "concepts", "SUBCLASS_OF": "subclasses", "HAS_LABEL": "labels"}
 _END_COLUMNS = {
     "SUBCLASS_OF": ("child", "parent"),
     "HAS_LABEL": ("uri", "term_id"),
@@ -35,6 +36,8 @@ def properties_of(read: Callable[[str], pl.DataFrame], judgments: pl.DataFrame, 
         rows = judged_triples(read("triples"), judgments).drop("subject", "object")
     elif label == "RELATED":
         rows = judged_related(read("related"), judgments).drop("seed", "term")
+    elif label == "Term":
+        rows = read("terms").with_columns(name=node_name(pl.col("name")))
     else:
         rows = read(_TABLES[label])
     return rows.rename(dict(zip(_END_COLUMNS.get(label, ()), ENDS, strict=False)))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from kg.model import RELATED, RELATED_ID, RELATIONS, STATEMENT
+from kg.model import RELATED, RELATED_ID, edge_id, node_name
 from kg.relations import respelled
 
 
@@ -33,19 +33,25 @@ def majorities(log: pl.DataFrame) -> pl.DataFrame:
 
 
 def attached(log: pl.DataFrame, triples: Callable[[], pl.DataFrame]) -> pl.DataFrame:
-    """The log, with each entry on its edge even if it spells the relation otherwise than the graph does."""
-    if log["relation"].is_in([*RELATIONS, RELATED]).all():
+    """The log, with each entry on its edge even if it spells the triple otherwise than the graph does.
+
+    An entry on no edge may have another spelling of the relation, or "mg" where the graph has only "Mg".
+    """
+    strays = log.with_row_index().filter(pl.col("relation") != RELATED)
+    if (
+        strays.is_empty()
+        or (strays := strays.join(triples(), left_on="edge", right_on="id", how="anti")).is_empty()
+    ):
         return log
-    edges = triples().filter(pl.col("subject").is_in(log["subject"].implode())).sort("id")
-    edges = edges.select(*STATEMENT, found="id").unique(STATEMENT, keep="first")
-    spelled = log.with_columns(respelled(log["relation"], edges["relation"].unique()))
-    found = spelled.join(edges, on=STATEMENT, how="left", maintain_order="left")
-    moves = found["found"].is_not_null() & (spelled["relation"] != log["relation"])
-    moves &= ~log["edge"].is_in(triples()["id"].implode())
-    return log.with_columns(
-        edge=pl.when(moves).then(found["found"]).otherwise("edge"),
-        relation=pl.when(moves).then(found["relation"]).otherwise("relation"),
+    subject, object = pl.col("subject"), pl.col("object")
+    edges = triples().filter(subject.str.to_lowercase().is_in(strays["subject"].str.to_lowercase().implode()))
+    meant = edges.sort("id").select(edge="id", relation="relation", x=subject, y=object)
+    meant = pl.concat([meant, meant.with_columns(x=node_name(pl.col("x")), y=node_name(pl.col("y")))])
+    strays = strays.select(
+        "index", respelled(strays["relation"], edges["relation"].unique()), x=subject, y=object
     )
+    moved = strays.join(meant.unique(["x", "relation", "y"], keep="first"), on=["x", "relation", "y"])
+    return log.with_row_index().update(moved.select("index", "edge", "relation"), on="index").drop("index")
 
 
 def judged_triples(triples: pl.DataFrame, log: pl.DataFrame) -> pl.DataFrame:
@@ -75,8 +81,14 @@ def judged_related(related: pl.DataFrame, log: pl.DataFrame) -> pl.DataFrame:
     votes = majorities(log.filter(pl.col("relation") == RELATED))
     if votes.is_empty():
         return related.with_columns(judgment=pl.lit(None, pl.Int64))
+    # An entry for "mg" also serves "Mg", unless that has its own.
+    ends = (
+        pl.col(f"{end}_id").str.strip_suffix(pl.col(end)) + node_name(pl.col(end)) for end in ("seed", "term")
+    )
+    plain = edge_id(next(ends), pl.lit(RELATED), next(ends))
     return (
         related.with_columns(edge=RELATED_ID)
+        .with_columns(pl.when(pl.col("edge").is_in(votes["edge"].implode())).then("edge").otherwise(plain))
         .join(votes, on="edge", how="left", maintain_order="left")
         .drop("edge")
     )

@@ -133,7 +133,11 @@ JUDGMENTS: Final[Schema] = {
     "time": pl.Datetime("us", "UTC"),
 }
 
-ACRONYM: Final = r"\p{Lu}[\p{Lu}\d]{1,4}"
+CAPITALS: Final = r"\.?\p{Lu}[\p{Lu}\p{N}]+"
+SYMBOL: Final = (
+    rf"(?:{CAPITALS}s?|\p{{Lu}}\p{{Ll}}?|\p{{L}}\p{{Lu}}\p{{L}}?|\p{{L}}{{2}}\p{{Lu}})[\p{{N}}+#⁺⁻−-]*"
+)
+"""A word whose letter case is part of its meaning: IMPACT, Mg, mM, CoA, Na+."""
 
 
 def empty(table: str) -> pl.DataFrame:
@@ -162,14 +166,25 @@ def verdict_score(triples: pl.DataFrame) -> pl.Expr:
 
 
 def term_name(text: pl.Expr) -> pl.Expr:
-    """A term's name: NFC, single spaces, and lower case unless it is an acronym of 2 to 5 capitals."""
+    """A term's name: NFC, single spaces, and lower case unless it is a `SYMBOL`."""
     tidy = text.str.normalize("NFC").str.replace_all(r"[\s\p{Cc}]+", " ").str.strip_chars()
-    return pl.when(tidy.str.contains(f"^{ACRONYM}$")).then(tidy).otherwise(tidy.str.to_lowercase())
+    return pl.when(tidy.str.contains(f"^{SYMBOL}$")).then(tidy).otherwise(tidy.str.to_lowercase())
 
 
 def name_of(text: str) -> str:
     """`term_name` for one string."""
     return str(pl.select(term_name(pl.lit(text))).item())
+
+
+def node_name(name: pl.Expr) -> pl.Expr:
+    """A term's `name` in Cypher and SPARQL: lower case unless it is an acronym of 2 to 5 capitals."""
+    return (
+        pl.when(name.str.contains(r"^\p{Lu}[\p{Lu}\d]{1,4}$")).then(name).otherwise(name.str.to_lowercase())
+    )
+
+
+def node_name_of(text: str) -> str:
+    return str(pl.select(node_name(term_name(pl.lit(text)))).item())
 
 
 def term_id(name: pl.Expr, lang: str | pl.Expr) -> pl.Expr:

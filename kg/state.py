@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
+from typing import Any, cast
 
 from kg import invalidations
 from kg.cache import Cache
-from kg.corpus.index import Corpus, fingerprint
+from kg.corpus.index import Corpus, fingerprint, is_outdated
 from kg.corpus.indexer import Indexer
 from kg.errors import InputError
 from kg.files import remove
@@ -42,7 +43,8 @@ class State:
         self._latest: tuple[str, View] | None = None
         self._warned_at: str | None = None
         self._corpus: Corpus | None = None
-        self._refreshing, self._resources = Lock(), ExitStack()
+        self._refreshing, self._upgrading, self._upgraded = Lock(), Lock(), False
+        self._resources = ExitStack()
 
     def close(self) -> None:
         self._resources.close()
@@ -90,6 +92,8 @@ class State:
     def corpus(self, change: Change | None = None) -> Corpus:
         """The corpus of the latest commit, or as `change` has it. Its segments stay mapped between calls."""
         catalogue = (change.local if change else self.local.snapshot()).meta.get("segments", [])
+        if change is None and self._reindexed(catalogue):
+            return self.corpus()
         language, last = self.view(change).language, self._corpus
         if last is None or last.catalogue != catalogue or last.language is not language:
             workers = getattr(self.executor, "threads", self.jobs)  # a cluster's executor knows its size
@@ -119,6 +123,7 @@ class State:
     @contextmanager
     def writing(self) -> Iterator[Change]:
         """Hold the writer's locks, and commit when the block ends without an error."""
+        self._reindexed(self.local.snapshot().meta.get("segments", []))
         with ExitStack() as stack:
             stack.enter_context(self.local.locked())
             stack.callback(self._sweep_segments)
@@ -126,9 +131,9 @@ class State:
             graph = local if self.neo4j is None else stack.enter_context(self.store.writing())
             before, change = self.local.snapshot(), Change(graph, local)
             if graph.meta.pop("rederive", False):
-                from kg.derivation import rebuild
+                from kg.derivation import rederive
 
-                rebuild(graph)
+                rederive(graph)
             yield change
             for invalidate in invalidations.IN_THE_COMMIT:
                 invalidate(graph, local, before)
@@ -148,6 +153,20 @@ class State:
             )
         if (made_from := meta.get("related_corpus")) and made_from != meta.get("corpus", made_from):
             self.reporter.warn("The related terms are stale: the corpus has changed. Run `kg thesaurus`.")
+
+    def _reindexed(self, catalogue: list[Any]) -> bool:
+        """Index again the text that an earlier kg cut into other tokens. Only the folder is written."""
+        if self._upgraded or not any(map(is_outdated, catalogue)):
+            return False
+        with self._upgrading:
+            if not self._upgraded:
+                with self.reporter.task("Indexing the documents again, once", None), self.local.locked():
+                    graph = cast(Transaction, self.store.snapshot())  # only its language is read
+                    with self.local.transaction() as local, self.indexing(Change(graph, local)):
+                        pass
+                    self._sweep_segments()
+                self._upgraded = True  # even if a damaged segment is left
+        return True
 
     def _sweep_segments(self) -> None:
         live = {entry["name"] for entry in self.local.snapshot().meta.get("segments", [])}

@@ -15,13 +15,13 @@ from pathlib import Path
 from typing import Any
 
 from kg.errors import InputError, NotFoundError, require_choice
-from kg.model import STATUSES, name_of
+from kg.model import STATUSES, node_name_of
 from kg.relations import resolve_relation
 
 
 def _concept(text: str) -> str:
     iri = text.strip().removeprefix("<").removesuffix(">")
-    return iri if re.fullmatch(r"([a-zA-Z][\w+.-]*://|urn:|file:|tag:)\S+", iri) else name_of(text)
+    return iri if re.fullmatch(r"([a-zA-Z][\w+.-]*://|urn:|file:|tag:)\S+", iri) else node_name_of(text)
 
 
 def _relation(text: str) -> str:
@@ -46,7 +46,7 @@ def _count(text: str) -> int:
 _KINDS: Mapping[str, Callable[[str], object]] = {
     "text": str,
     "word": lambda text: text.strip().lower(),
-    "term": name_of,
+    "term": node_name_of,
     "concept": _concept,
     "relation": _relation,
     "status": lambda text: require_choice("status", text.strip().lower(), STATUSES),

@@ -31,7 +31,7 @@ EXAMPLES = {
 
 def concordance(corpus: Corpus, name: str, limit: int | None = None) -> pl.DataFrame:
     """Each occurrence of a term, in the corpus's order: `left`, `match`, `right`, and its `WHEREABOUTS`."""
-    terms, lines = term_phrases([name], corpus.language), pl.DataFrame(schema=_LINES)
+    terms, lines = term_phrases([name], corpus.language, corpus.wordings), pl.DataFrame(schema=_LINES)
     for part in corpus.map(_lines, terms, limit, description="Searching"):
         lines = pl.concat([lines, part])
         if limit is not None and lines.height >= limit:
@@ -46,7 +46,10 @@ def examples(
 
     A sentence comes in five parts: `before`, the `first` term, `between`, the `second`, and `after`.
     """
-    terms = [term_phrases(names, corpus.language) for names in ([subject], [object], [subject, object])]
+    terms = [
+        term_phrases(names, corpus.language, corpus.wordings)
+        for names in ([subject], [object], [subject, object])
+    ]
     parts = corpus.map(
         _examples, *terms, slot_finder(tuple(patterns), corpus.language), each, description="Searching"
     )
@@ -58,7 +61,7 @@ def cut(segment: Segment, sentences: Ints, spans: Ints) -> list[list[str]]:
     distinct, which = np.unique(sentences, return_inverse=True)
     texts = segment.sentence_texts(distinct)
     data = lexicon.join_lines(texts)
-    found = tokenise(data, segment.language.words["abbreviations"])
+    found = tokenise(data, segment.language)
     ends = (texts.str.len_bytes().cast(pl.Int64) + 1).cum_sum().to_numpy() - 1
     begins = np.concatenate([[0], ends[:-1] + 1])[which]
     tokens = spans + (np.searchsorted(found.begins, begins) - segment.starts[sentences])[:, None]
@@ -81,7 +84,7 @@ def _lines(segment: Segment, terms: Phrases, limit: int | None) -> pl.DataFrame:
     found = terms.bind(segment).occurrences().slice(0, limit)
     if found.is_empty():
         return pl.DataFrame(schema=_LINES)
-    spans = found["position"].to_numpy()[:, None] + np.array([0, terms.lengths[0]])
+    spans = found.select("position", "end").to_numpy()
     return quoted(segment, found["sentence"].to_numpy(), spans, ("left", "match", "right"))
 
 

@@ -9,16 +9,17 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import polars as pl
 
-from kg.corpus import slots
+from kg.corpus import slot_grammar
 from kg.corpus.counts import HITS, Counts
 from kg.corpus.index import Corpus
 from kg.corpus.kernel import Ints, collect, inlined, kernel
 from kg.corpus.language import Language
 from kg.corpus.patterns import Pattern
-from kg.corpus.phrases import POSITION, SENTENCE, Matcher, Phrases
+from kg.corpus.phrases import Matcher, Phrases
 from kg.corpus.segment import Segment
 from kg.corpus.slots import SlotFinder, slot_finder
 from kg.corpus.terms import term_phrases
+from kg.corpus.trie import POSITION, SENTENCE
 
 # The columns of a filler: a fill at which a term stands. PARTIAL is 1 if its phrase has more words.
 OCCURRENCE, IN_SENTENCE, PATTERN, SIDE, TERM, RANK, BEGIN, END, PARTIAL = range(9)
@@ -29,7 +30,7 @@ class NumberedPairs:
 
     def __init__(self, pairs: pl.DataFrame, corpus: Corpus) -> None:
         self.names = pl.concat([pairs["subject"], pairs["object"]]).unique(maintain_order=True)
-        self.terms = term_phrases(self.names, corpus.language)
+        self.terms = term_phrases(self.names, corpus.language, corpus.wordings)
         numbers = pl.int_range(len(self.names), dtype=pl.Int32, eager=True)
         self.x, self.y = (
             pairs[side].replace_strict(self.names, numbers, return_dtype=pl.Int32).to_numpy(writable=True)
@@ -73,9 +74,8 @@ class CorpusCounts:
         seen[keys // 2 // max(len(patterns), 1)] = True
         # Only a term that fills no slot anywhere has still to be looked for.
         if len(unseen := np.flatnonzero(~seen)):
-            for found in self.corpus.map(
-                _present, term_phrases(batch.names.gather(unseen), self.corpus.language)
-            ):
+            terms = term_phrases(batch.names.gather(unseen), self.corpus.language, self.corpus.wordings)
+            for found in self.corpus.map(_present, terms):
                 seen[unseen[found]] = True
         table = hits.select(pl.col(name).cast(dtype) for name, dtype in HITS.items())
         return self._counts("sentence", table.sort("row", "reversed", "pattern"), batch, seen)
@@ -117,7 +117,7 @@ def fillers(terms: Matcher, finder: SlotFinder, sentences: Ints) -> Ints:
     fills = finder.fills(terms.segment, sentences, terms.wanted)
     matches = terms.match(fills)
     rows = np.empty((len(matches), 9), np.int32)
-    _gather_fillers(fills, matches, terms.phrases.lengths, terms.phrases.step, rows)
+    _gather_fillers(fills, matches, terms.phrases.step, rows)
     return rows
 
 
@@ -192,15 +192,21 @@ def _count_pairs(
 
 
 @kernel
-def _gather_fillers(fills: Ints, matches: Ints, lengths: Ints, step: int, rows: Ints) -> None:
+def _gather_fillers(fills: Ints, matches: Ints, step: int, rows: Ints) -> None:
     for row in range(len(matches)):
-        fill, term = matches[row, 0], matches[row, 1]
-        rows[row, OCCURRENCE], rows[row, IN_SENTENCE] = fills[fill, slots.OCCURRENCE], fills[fill, SENTENCE]
-        rows[row, PATTERN], rows[row, SIDE] = fills[fill, slots.PATTERN], fills[fill, slots.SIDE]
-        rows[row, TERM], rows[row, RANK] = term, fills[fill, slots.RANK]
-        rows[row, BEGIN] = fills[fill, POSITION] - (lengths[term] - 1 if step < 0 else 0)
-        rows[row, END] = rows[row, BEGIN] + lengths[term]
-        rows[row, PARTIAL] = lengths[term] < fills[fill, slots.END] - fills[fill, slots.BEGIN]
+        fill, term, length = matches[row, 0], matches[row, 1], matches[row, 2]
+        rows[row, OCCURRENCE], rows[row, IN_SENTENCE] = (
+            fills[fill, slot_grammar.OCCURRENCE],
+            fills[fill, SENTENCE],
+        )
+        rows[row, PATTERN], rows[row, SIDE] = (
+            fills[fill, slot_grammar.PATTERN],
+            fills[fill, slot_grammar.SIDE],
+        )
+        rows[row, TERM], rows[row, RANK] = term, fills[fill, slot_grammar.RANK]
+        rows[row, BEGIN] = fills[fill, POSITION] - (length - 1 if step < 0 else 0)
+        rows[row, END] = rows[row, BEGIN] + length
+        rows[row, PARTIAL] = length < fills[fill, slot_grammar.END] - fills[fill, slot_grammar.BEGIN]
 
 
 @inlined

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from kg.corpus.concordance import cut
+from kg.corpus.concordance import PARTS, cut
 from kg.corpus.index import Corpus
 from kg.corpus.language import Language
 from kg.corpus.patterns import Pattern
@@ -18,7 +18,7 @@ from kg.model import term_name
 
 ENDS = ("subject", "object")
 
-_WORD = r"\p{L}[\p{L}\p{M}\d]*(?:[-‐‑'’][\p{L}\p{M}\d]+)*"
+_WORD = r"\p{L}[\p{L}\p{M}\p{N}]*[+#⁺⁻]*(?:[-‐‑–'’][\p{L}\p{M}\p{N}]+)*"
 _AROUND = 8  # characters
 _MOST_QUOTED = 1000  # characters
 
@@ -87,7 +87,7 @@ def _stated(segment: Segment, patterns: Sequence[Pattern], finder: SlotFinder) -
     spans = np.sort(pairs.select("begin", "end", "begin_y", "end_y").to_numpy(), axis=1)
     parts = pl.DataFrame(
         cut(segment, pairs["sentence"].to_numpy(), spans) if pairs.height else [],
-        dict.fromkeys(("before", "first", "between", "second", "after"), pl.String),
+        dict.fromkeys(PARTS, pl.String),
         orient="row",
     )
     in_order, first = pl.col("begin") < pl.col("begin_y"), segment.starts[pairs["sentence"].to_numpy()]
@@ -115,8 +115,9 @@ def _stated(segment: Segment, patterns: Sequence[Pattern], finder: SlotFinder) -
 
 def _compounds(segment: Segment, heads: Phrases, most: int) -> pl.DataFrame:
     language, found = segment.language, heads.bind(segment).occurrences()
-    begin, length = found["position"].to_numpy(), heads.lengths[found["phrase"].to_numpy()]
-    begin, end = with_modifiers(segment, found["sentence"].to_numpy(), begin, begin + length)
+    begin, end = with_modifiers(
+        segment, *(found[name].to_numpy() for name in ("sentence", "position", "end"))
+    )
     tokens = segment.tokens.take(begin[:, None] + np.arange(-1, MAX_WORDS + 1), mode="clip")
     words = pl.DataFrame(tokens[:, 1:-1], orient="row").select(
         pl.when(pl.Series(end - begin > offset)).then(pl.nth(offset)) for offset in range(MAX_WORDS)
@@ -133,7 +134,7 @@ def _compounds(segment: Segment, heads: Phrases, most: int) -> pl.DataFrame:
     forms = (pl.lit(segment.forms).gather(pl.col(column)) for column in words.columns)
     phrases = counted.select(
         "mentions",
-        text=pl.concat_str(forms, separator=" ", ignore_nulls=True).str.replace_all(" ([-‐‑])", "$1"),
+        text=pl.concat_str(forms, separator=" ", ignore_nulls=True).str.replace_all(" ([-‐‑–])", "$1"),
     ).filter(_is_term(pl.col("text")))
     return phrases.with_columns(key=_keys(phrases["text"], language))
 

@@ -1,8 +1,9 @@
 """A corpus: the segments that a catalogue names, and a way to work on all of them at once."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from kg.corpus.segment import Entry, Segment
 
 UNITS = ("sentence", "paragraph", "document")
+TOKENISER = 2
+"""Raise it when text would be cut differently. Segments with a lower number are then indexed again."""
 
 _Result = TypeVar("_Result")
 
@@ -34,6 +37,14 @@ class Corpus:
         """Where what is derived from this corpus may be kept; None for a passing one."""
         self.folder, self.catalogue, self.language = folder, catalogue, language
         self.executor, self.workers, self.reporter = executor, workers, reporter
+        self.wordings: Mapping[str, Sequence[str]] = {}
+        """By a term's name, the other names under which it is counted and quoted."""
+
+    def with_wordings(self, wordings: Mapping[str, Sequence[str]]) -> "Corpus":
+        """The same text, with these `wordings`. Give them as `kg.model.term_name`s."""
+        other = copy(self)
+        other.wordings, other.segments = wordings, self.segments
+        return other
 
     @cached_property
     def derived(self) -> Cache:
@@ -69,6 +80,10 @@ class Corpus:
                 while len(running) > (2 * self.workers if number < len(self.segments) else 0):
                     yield running.popleft().result()
                     advance(1)
+
+
+def is_outdated(entry: "Entry") -> bool:
+    return bool(entry.get("tokeniser", 1) < TOKENISER)
 
 
 def fingerprint(catalogue: "list[Entry]") -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from kg.corpus.index import Corpus
+from kg.corpus.index import Corpus, is_outdated
 from kg.errors import StoreError
 
 if TYPE_CHECKING:
@@ -65,10 +65,11 @@ class Indexer:
         return damaged
 
     def finish(self) -> None:
-        """Rewrite the segments that lost documents, merge small ones, and wait for the workers."""
+        """Rewrite segments that lost documents or are outdated, merge small ones, and wait for all."""
         small = [n for n, entry in enumerate(self.catalogue) if entry["bytes"] < self._segment_bytes // 8]
-        if self._waiting and len(small) >= _MAX_SMALL_SEGMENTS:
-            self._dropped = {n: set() for n in small if self._opens(self.catalogue[n])} | self._dropped
+        again = [n for n, entry in enumerate(self.catalogue) if is_outdated(entry)]
+        again += small if self._waiting and len(small) >= _MAX_SMALL_SEGMENTS else []
+        self._dropped = {n: set() for n in again if self._opens(self.catalogue[n])} | self._dropped
         for place, sources in sorted(self._dropped.items()):
             entry = self.catalogue[place]
             if entry["words"].keys() - sources:

@@ -1,14 +1,19 @@
 """Compiling the few hot loops."""
 
+import sys
 from collections.abc import Callable
+from inspect import ismodule
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.extending import is_jitted
 from numpy.typing import NDArray
+from xxhash import xxh32_hexdigest
 
 Bytes = NDArray[np.uint8]
+Flags = NDArray[np.bool_]
 Ints = NDArray[np.int32]
 Hashes = NDArray[np.uint64]
 Traits = NDArray[np.uint16]
@@ -17,25 +22,33 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
-class _MachineCode(FunctionCache):
-    def load_overload(self, sig: object, target_context: object) -> object:
-        """As numba's own, but without first loading the compiler, which takes a third of a second.
-
-        Kernels can do without it, since they call neither numba's allocator nor BLAS.
-        """
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
-
-
 def kernel(function: _Function) -> _Function:
     """Compile a loop that releases the GIL, and cache its machine code on disk.
 
     A kernel allocates nothing: its caller passes the output arrays. That lets numba leave out
     reference counting (`_nrt`), which otherwise costs more than the work in these short calls.
     """
-    dispatcher: Any = numba.njit(**_OPTIONS)(function)
-    dispatcher._cache = _MachineCode(function)  # type: ignore[no-untyped-call]
-    return cast(_Function, dispatcher)
+    # numba notices an edit only to the kernel's own file. It files the code under the kernel's name,
+    # so a name that tells what was imported keeps old steps and constants from being served.
+    imported = repr((_OPTIONS, _compiled_in(function.__module__, set())))
+    function.__qualname__ += f"_{xxh32_hexdigest(imported.encode())}"
+    return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+
+
+def _compiled_in(module: str, seen: set[str]) -> list[object]:
+    """A module's constants, and the source and constants of the package's modules whose steps it uses."""
+    seen.add(module)
+    found: list[object] = []
+    for name, value in vars(sys.modules[module]).items():
+        if isinstance(value, int | float):
+            found.append((name, value))
+        elif is_jitted(value) or ismodule(value):
+            home = value.__name__ if ismodule(value) else value.__module__
+            if home not in seen and home.split(".")[0] == module.split(".")[0]:
+                other = sys.modules[home]
+                has_steps = any(map(is_jitted, vars(other).values()))
+                found += [has_steps and Path(str(other.__file__)).read_bytes(), _compiled_in(home, seen)]
+    return found
 
 
 def inlined(function: _Function) -> _Function:

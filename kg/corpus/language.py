@@ -6,30 +6,37 @@ All of it is data: the TOML files in `languages/`, and those that a user loads o
 import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from xxhash import xxh3_64_hexdigest
 
-from kg.corpus.patterns import Pattern, own_words, parse_pattern
+from kg.corpus.patterns import Pattern, own_words, parse_pattern, wordings_of
 from kg.errors import InputError, require_choice
 from kg.relations import resolve_relation
 
 # Raise it when a change of code alters a key, a trait or a count, so that stored scores turn stale.
-_ANALYSIS = 1
+_ANALYSIS = 2
 _SHIPPED = Path(__file__).with_name("languages")
 _LISTS = {
     "words": (
         *("determiners", "genitives", "prepositions", "conjunctions", "auxiliaries", "possessives"),
-        *("negators", "others", "verbs", "participles", "nouns", "abbreviations", "vague"),
+        *("negators", "others", "verbs", "participles", "nouns", "modifiers", "singular", "vague"),
+        *("abbreviations", "final_abbreviations", "lettered"),
     ),
     "endings": ("participles", "gerunds"),
-    "number": ("endings", "plus_s", "plus_es", "irregular", "invariant"),
+    "number": ("endings", "rare", "attested", "plus_s", "plus_es", "irregular", "shared", "invariant"),
+    "stance": ("denials", "rumours", "resets", "retractions", "granted"),
     "extraction": ("generic", "quantities", "pointers", "before_verbs"),
 }
-_SETTINGS = ("language", "pipeline", "head")
+_SETTINGS = ("language", "pipeline", "head", "accents")
 _FUNCTION_WORDS = _LISTS["words"][:8]
+
+
+def _empty(table: str) -> dict[str, list[str]]:
+    return {name: [] for name in _LISTS[table]}
 
 
 @dataclass(eq=False)
@@ -39,17 +46,23 @@ class Language:
     """The name of the spaCy pipeline that parses it."""
     head_first: bool = False
     """Whether a noun phrase's head comes before its modifiers."""
+    keeps_accents: bool = True
     patterns: list[Pattern] = field(default_factory=list)
-    words: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _LISTS["words"]})
-    endings: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _LISTS["endings"]})
+    words: dict[str, list[str]] = field(default_factory=lambda: _empty("words"))
+    endings: dict[str, list[str]] = field(default_factory=lambda: _empty("endings"))
     plural_endings: dict[str, str] = field(default_factory=dict)
     keys: dict[str, str] = field(default_factory=dict)
     """The words whose key does not follow from `plural_endings`."""
+    rare_endings: dict[str, str] = field(default_factory=dict)
+    """Like `plural_endings`, but only for reading: most words with such a singular have another plural."""
+    attested_endings: list[tuple[str, str]] = field(default_factory=list)
+    """Plural and singular endings that hold only for the pairs of words in the dictionary."""
+    shared_plurals: list[tuple[str, str]] = field(default_factory=list)
+    """Plurals that have another word's key, each with its second singular."""
+    stance: dict[str, list[str]] = field(default_factory=lambda: _empty("stance"))
     precise: list[Pattern] = field(default_factory=list)
     """The patterns that may find new triples. Like `extraction`, they change no count."""
-    extraction: dict[str, list[str]] = field(
-        default_factory=lambda: {name: [] for name in _LISTS["extraction"]}
-    )
+    extraction: dict[str, list[str]] = field(default_factory=lambda: _empty("extraction"))
 
     @property
     def function_words(self) -> frozenset[str]:
@@ -58,15 +71,23 @@ class Language:
     @property
     def lexicon_fingerprint(self) -> str:
         """Changes with whatever gives a word its key and its class."""
+        number = (
+            self.plural_endings,
+            self.rare_endings,
+            self.attested_endings,
+            self.keys,
+            dictionary_edition(),
+        )
         return xxh3_64_hexdigest(
-            repr((_ANALYSIS, self.words, self.endings, self.plural_endings, self.keys)).encode()
+            repr((_ANALYSIS, self.words, self.endings, self.keeps_accents, number)).encode()
         )
 
     @property
     def fingerprint(self) -> str:
         """Changes with whatever can change a count."""
         texts = [(pattern.relation, pattern.text) for pattern in self.patterns]
-        return xxh3_64_hexdigest(repr((self.lexicon_fingerprint, self.head_first, texts)).encode())
+        rules = (self.lexicon_fingerprint, self.head_first, self.shared_plurals, self.stance, texts)
+        return xxh3_64_hexdigest(repr(rules).encode())
 
     def patterns_for(self, relations: Iterable[str]) -> list[Pattern]:
         """All the language's patterns, then one for each of `relations` that has none."""
@@ -77,6 +98,11 @@ class Language:
 def load_language(code: str, additions: Sequence[str] = ()) -> Language:
     """The shipped file for `code`, if there is one, extended by the contents of users' files."""
     return _load(code, tuple(additions))
+
+
+@cache
+def dictionary_edition() -> str:
+    return version("simplemma")
 
 
 def shipped_languages() -> list[str]:
@@ -111,6 +137,10 @@ def _extend(language: Language, document: dict[str, Any]) -> None:
     language.pipeline = document.get("pipeline", language.pipeline)
     if "head" in document:
         language.head_first = require_choice("head", document["head"], ("first", "last")) == "first"
+    if "accents" in document:
+        language.keeps_accents = require_choice("accents", document["accents"], ("keep", "ignore")) == "keep"
+    for name, texts in _lists(document, "stance").items():
+        language.stance[name] += [wording for text in texts for wording in wordings_of(text, text)]
     for name, words in _lists(document, "words").items():
         language.words[name] += words
     for name, endings in _lists(document, "endings").items():
@@ -142,18 +172,21 @@ def _lists(document: dict[str, Any], table: str) -> dict[str, list[str]]:
 
 
 def _add_number(language: Language, lists: dict[str, list[str]]) -> None:
-    def pairs(name: str) -> dict[str, str]:
+    def pairs(name: str) -> list[tuple[str, str]]:
         for entry in lists.get(name, []):
             if entry.count(":") != 1 or entry.startswith(":"):
                 raise InputError(f"{entry!r} in number.{name} must read plural:singular")
-        return dict(entry.split(":") for entry in lists.get(name, []))
+        return [entry.partition(":")[::2] for entry in lists.get(name, [])]
 
     language.plural_endings.update(pairs("endings"))
+    language.rare_endings.update(pairs("rare"))
+    language.attested_endings += pairs("attested")
+    language.shared_plurals += pairs("shared")
     singulars = {
         **{word: word for word in lists.get("invariant", [])},
         **{f"{word}s": word for word in lists.get("plus_s", [])},
         **{f"{word}es": word for word in lists.get("plus_es", [])},
-        **pairs("irregular"),
+        **dict(pairs("irregular")),
     }
     language.keys.update({word: word for word in singulars.values()} | singulars)
 

@@ -57,10 +57,7 @@ def parse_pattern(relation: str, text: str) -> Pattern:
     if shape is None or shape[2] == shape[5]:
         raise InputError(f"the pattern {text!r} needs one {{x}} and one {{y}}, as in '{{y}} such as {{x}}'")
     lead, first, left, middle, _, right, tail = shape.groups()
-    choices = [_choices(item) for item in middle.split()]
-    if prod(map(len, choices)) > MAX_WORDINGS:
-        raise InputError(f"the pattern {text!r} has over {MAX_WORDINGS} wordings; split it")
-    wordings = dict.fromkeys(" ".join(filter(None, words)) for words in product(*choices))
+    wordings = wordings_of(middle, text)
     if not all(re.search(r"[^\s.!?\"'*`]", wording) for wording in wordings):
         raise InputError(f"the pattern {text!r} needs a word between its slots that is not optional")
     if right == "earlier" or left == "several":
@@ -68,13 +65,21 @@ def parse_pattern(relation: str, text: str) -> Pattern:
     return Pattern(
         relation,
         " ".join(text.split()),
-        tuple(wordings),
+        wordings,
         first == "x",
         _slot(left, text),
         _slot(right, text),
         _flank(lead, text),
         _flank(tail, text),
     )
+
+
+def wordings_of(words: str, text: str) -> tuple[str, ...]:
+    """Spell out every choice of some words of the pattern `text`."""
+    choices = [_choices(item) for item in words.split()]
+    if prod(map(len, choices)) > MAX_WORDINGS:
+        raise InputError(f"the pattern {text!r} has over {MAX_WORDINGS} wordings; split it")
+    return tuple(dict.fromkeys(" ".join(filter(None, words)) for words in product(*choices)))
 
 
 def own_words(relation: str) -> Pattern:

@@ -1,25 +1,26 @@
-"""Finding many phrases at once: a trie over the keys of their words, walked from chosen positions."""
+"""Finding many phrases in a segment, by the keys of their words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from kg.corpus import lexicon
-from kg.corpus.kernel import Ints, Traits, collect, inlined, kernel
+from kg.corpus.kernel import Flags, Ints, Traits, collect, inlined, kernel
 from kg.corpus.language import Language
 from kg.corpus.segment import Segment
 from kg.corpus.tokeniser import tokenise
+from kg.corpus.trie import LEAST, MOST, POSITION, SENTENCE, Trie
 
-# The columns of an anchor: a position from which phrases are read, its sentence, and the least and
-# the most words that a phrase may have there.
-POSITION, SENTENCE, LEAST, MOST = range(4)
+_RIVALS = 64  # matches at one anchor that are compared
+_SHOUT = 8  # tokens on each side of a word in capitals, among which one in lower case is sought
 
 
 def words_of(texts: pl.Series | Sequence[str], language: Language) -> tuple[Ints, Ints, pl.Series]:
     """Tokenise phrases: for each token its phrase and its form's id, and the forms."""
     lines = pl.Series(texts, dtype=pl.String)
-    found = tokenise(lexicon.join_lines(lines), language.words["abbreviations"])
+    found = tokenise(lexicon.join_lines(lines), language)
     ids, forms = found.numbered()
     line_ends = (lines.str.len_bytes() + 1).cum_sum().to_numpy()
     return (
@@ -29,49 +30,57 @@ def words_of(texts: pl.Series | Sequence[str], language: Language) -> tuple[Ints
     )
 
 
+class _Sequences(NamedTuple):
+    """What each of the trie's sequences is."""
+
+    phrase: Ints
+    length: Ints
+    traits: Traits  # of the word at its anchor
+    needs_plural: Flags
+
+
 class Phrases:
-    """Phrases that match in any letter case and in either number. An acronym matches only capitals."""
+    """Phrases that match in singular and plural, and in any letter case unless they are a symbol."""
 
-    def __init__(self, texts: pl.Series | Sequence[str], language: Language, backward: bool = False) -> None:
-        """With `backward`, a phrase is anchored at its last word and read from right to left."""
+    def __init__(
+        self,
+        texts: pl.Series | Sequence[str],
+        language: Language,
+        backward: bool = False,
+        others: Mapping[int, Sequence[str]] | None = None,
+    ) -> None:
+        """With `backward`, a phrase is anchored at its last word and read from right to left.
+
+        `others` gives, by a phrase's number, further wordings that match as that phrase.
+        """
         self.count, self.step = len(texts), -1 if backward else 1
-        phrase_of, ids, forms = words_of(texts, language)
-        keys, traits = lexicon.hashed(forms, language)
-        self._keys, word_of_form = np.unique(keys, return_inverse=True)
-        self.lengths = np.bincount(phrase_of, minlength=self.count).astype(np.int32)
-        ends = np.cumsum(self.lengths)
-        anchors = ends - 1 if backward else ends - self.lengths
-        single = np.flatnonzero(self.lengths == 1)
-        self._cases = np.zeros(self.count, np.int32)
-        self._cases[single] = traits[ids[anchors[single]]] & lexicon.CASE
-        self._first_words = np.append(word_of_form[ids], -2)[np.where(self.lengths, anchors, -1)]
-        self._build(word_of_form[ids], anchors)
-
-    def _build(self, words: np.ndarray, anchors: np.ndarray) -> None:
-        # Nodes are numbered level by level in the order of (parent, word). So node n is reached by
-        # edge n - 1, and each node's edges are contiguous and sorted.
-        width = max(len(self._keys), 1)
-        nodes, levels, total = np.zeros(self.count, np.int64), [np.zeros(0, np.int64)], 1
-        going = np.flatnonzero(self.lengths)
-        while len(going):
-            depth = len(levels) - 1
-            steps = nodes[going] * width + words[anchors[going] + self.step * depth]
-            level, child = np.unique(steps, return_inverse=True)
-            nodes[going] = total + child
-            levels.append(level)
-            total += len(level)
-            going = going[self.lengths[going] > depth + 1]
-        parents, edge_words = np.divmod(np.concatenate(levels), width)
-        self._edge_words = edge_words.astype(np.int32)
-        self._edges = np.searchsorted(parents, np.arange(total + 1)).astype(np.int32)
-        self._roots = np.zeros(width, np.int32)
-        self._roots[edge_words[parents == 0]] = np.arange(1, self._edges[1] + 1)
-        self._phrases = np.argsort(nodes, kind="stable").astype(np.int32)
-        self._ending = np.searchsorted(nodes[self._phrases], np.arange(total + 1)).astype(np.int32)
-
-    def first_words(self) -> Ints:
-        """The word at each phrase's anchor, numbered as in `Matcher.words`."""
-        return np.array(self._first_words + 1, np.int32)
+        further = [(number, text) for number, listed in (others or {}).items() for text in listed]
+        wordings = pl.concat(pl.Series(part, dtype=pl.String) for part in (texts, [t for _, t in further]))
+        wording_of, ids, forms = words_of(wordings, language)
+        shared = pl.Series([word for pair in language.shared_plurals for word in pair], dtype=pl.String)
+        keys, traits = lexicon.hashed(pl.concat([forms, shared]), language)
+        self.keys, word_of_form = np.unique(keys, return_inverse=True)
+        lengths = np.bincount(wording_of, minlength=len(wordings)).astype(np.int32)
+        ends, words = np.cumsum(lengths), np.append(word_of_form[ids], -2)
+        anchors = np.where(lengths, ends - 1 if backward else ends - lengths, len(ids))
+        self.lengths, self.first_words = lengths[: self.count], words[anchors].astype(np.int32)
+        """Each phrase's words, and the one at its anchor, numbered as in `Matcher.words`."""
+        # "Axes" has the key of "axe", so a wording with "axis" at its anchor enters the trie a second time.
+        plurals, singulars = word_of_form[len(forms) :].reshape(-1, 2).T
+        twin = np.arange(len(self.keys) + 2)
+        twin[singulars] = plurals
+        entered = np.append(np.arange(len(wordings)), np.flatnonzero(np.isin(self.first_words, singulars)))
+        again = np.arange(len(entered)) >= len(wordings)
+        self.sequences = _Sequences(
+            np.append(np.arange(self.count), [number for number, _ in further]).astype(np.int32)[entered],
+            lengths[entered],
+            np.append(traits[ids], np.uint16(0))[anchors[entered]],
+            again,
+        )
+        firsts = anchors[entered] + again * len(words)
+        self.trie = Trie.of(
+            np.append(words, twin[words]), firsts, lengths[entered], self.step, len(self.keys)
+        )
 
     def bind(self, segment: Segment) -> "Matcher":
         return Matcher(self, segment)
@@ -83,14 +92,14 @@ class Matcher:
     def __init__(self, phrases: Phrases, segment: Segment) -> None:
         self.phrases, self.segment = phrases, segment
         keys, by_key = segment.keys
-        self.words = np.zeros(len(keys), np.int32)
-        """For each form, one more than its word's number among the phrases; 0 for none."""
+        self.words = np.full(len(keys), -1, np.int32)
+        """For each form, its word's number among the phrases; -1 for none."""
         self.wanted = np.zeros(len(keys), np.bool_)
         """The forms at which a phrase can be anchored."""
         forms = np.empty(len(keys), np.int32)
-        firsts = np.searchsorted(keys, phrases._keys)
+        firsts = np.searchsorted(keys, phrases.keys)
         count = _translate(
-            keys, by_key, phrases._keys, firsts, phrases._roots, self.words, self.wanted, forms
+            keys, by_key, phrases.keys, firsts, phrases.trie.roots, self.words, self.wanted, forms
         )
         self._anchor_forms = forms[:count]
 
@@ -99,19 +108,14 @@ class Matcher:
         return self.segment.sentences_with(self._anchor_forms)
 
     def match(self, anchors: Ints) -> Ints:
-        """Rows of (anchor's row, phrase), for the phrases that stand at `anchors`."""
-        p, segment = self.phrases, self.segment
-        trie = (p._roots, p._edges, p._edge_words, p._ending, p._phrases, p._cases)
-        return collect(
-            lambda rows: _match(
-                segment.tokens, segment.starts, segment.traits, self.words, trie, p.step, anchors, rows
-            ),
-            columns=2,
-            guess=2 * len(anchors),
-        )
+        """Rows of (anchor's row, phrase, length in words), for the phrases that stand at `anchors`."""
+        phrases, text = self.phrases, (self.segment.tokens, self.segment.starts, self.segment.traits)
+        found = phrases.trie.find(self.segment.tokens, self.words, anchors)
+        rows = np.empty((len(found), 3), np.int32)
+        return rows[: _sift(*text, phrases.sequences, phrases.step, anchors, found, rows)]
 
     def occurrences(self, sentences: Ints | None = None) -> pl.DataFrame:
-        """Every `phrase` with its `sentence` and its first `position`, in the order of the text."""
+        """Every `phrase` with its `sentence`, first `position` and `end`, in the order of the text."""
         tokens, starts, phrases = self.segment.tokens, self.segment.starts, self.phrases
         chosen = self.sentences() if sentences is None else sentences
         anchors = collect(
@@ -119,11 +123,10 @@ class Matcher:
             columns=4,
             guess=int((starts[chosen + 1] - starts[chosen]).sum()),
         )
-        anchor, phrase = self.match(anchors).T
-        position = anchors[anchor, POSITION]
-        if phrases.step < 0:
-            position -= phrases.lengths[phrase] - 1
-        return pl.DataFrame({"phrase": phrase, "sentence": anchors[anchor, SENTENCE], "position": position})
+        anchor, phrase, length = self.match(anchors).T
+        position = anchors[anchor, POSITION] - (length - 1) * (phrases.step < 0)
+        columns = {"phrase": phrase, "sentence": anchors[anchor, SENTENCE], "position": position}
+        return pl.DataFrame({**columns, "end": position + length})
 
 
 @kernel
@@ -134,14 +137,14 @@ def _translate(
     firsts: np.ndarray,
     roots: Ints,
     words: Ints,
-    wanted: np.ndarray,
+    wanted: Flags,
     forms: Ints,
 ) -> int:
     count = 0
     for word in range(len(sought)):
         at = firsts[word]
         while at < len(keys) and keys[at] == sought[word]:
-            words[by_key[at]] = word + 1
+            words[by_key[at]] = word
             if roots[word]:
                 wanted[by_key[at]] = True
                 forms[count] = by_key[at]
@@ -151,7 +154,7 @@ def _translate(
 
 
 @kernel
-def _scan(tokens: Ints, starts: Ints, sentences: Ints, wanted: np.ndarray, step: int, rows: Ints) -> int:
+def _scan(tokens: Ints, starts: Ints, sentences: Ints, wanted: Flags, step: int, rows: Ints) -> int:
     # `rows` has room for every token, so each is written and then kept or not, without a branch.
     count = 0
     for sentence in sentences:
@@ -164,55 +167,48 @@ def _scan(tokens: Ints, starts: Ints, sentences: Ints, wanted: np.ndarray, step:
 
 
 @inlined
-def _child(edges: Ints, edge_words: Ints, node: int, word: int) -> int:
-    low, high = edges[node], edges[node + 1]
-    while low < high:
-        middle = (low + high) >> 1
-        if edge_words[middle] == word:
-            return int(middle + 1)
-        if edge_words[middle] < word:
-            low = middle + 1
-        else:
-            high = middle
-    return 0
+def _is_shouted(tokens: Ints, traits: Traits, at: int, begin: int, end: int) -> bool:
+    """Whether a word is in a heading or a clause in capitals, where its own case means nothing."""
+    for near in range(max(begin, at - _SHOUT), min(end, at + _SHOUT)):
+        if traits[tokens[near]] & lexicon.SMALL_LETTER:
+            return False
+    return True
 
 
 @kernel
-def _match(
+def _sift(
     tokens: Ints,
     starts: Ints,
     traits: Traits,
-    words: Ints,
-    trie: tuple[Ints, ...],
+    sequences: _Sequences,
     step: int,
     anchors: Ints,
+    found: Ints,
     rows: Ints,
 ) -> int:
-    roots, edges, edge_words, ending, phrases, cases = trie
+    """Turn what the trie `found` into the `rows` of `match`. Return how many there are."""
     count = 0
-    for anchor in range(len(anchors)):
-        origin, node = anchors[anchor, POSITION], 0
-        for length in range(1, anchors[anchor, MOST] + 1):
-            at = origin + step * (length - 1)
-            word = words[tokens[at]] - 1
-            if word < 0:
-                break
-            node = _child(edges, edge_words, node, word) if node else roots[word]
-            if node == 0:
-                break
-            if length < anchors[anchor, LEAST] or ending[node] == ending[node + 1]:
-                continue
-            before = min(at, origin) - 1
-            # "non-personal data" is no mention of personal data.
-            if (
-                before >= starts[anchors[anchor, SENTENCE]]
-                and traits[tokens[before]] & lexicon.CLASS == lexicon.NEGATOR
-            ):
-                continue
-            for place in range(ending[node], ending[node + 1]):
-                case = cases[phrases[place]]
-                if case == 0 or case == traits[tokens[at]] & lexicon.CASE:
-                    if count < len(rows):
-                        rows[count, 0], rows[count, 1] = anchor, phrases[place]
-                    count += 1
+    for match in range(len(found)):
+        anchor, sequence = found[match, 0], found[match, 1]
+        at, sentence, length = (
+            anchors[anchor, POSITION],
+            anchors[anchor, SENTENCE],
+            sequences.length[sequence],
+        )
+        own, written = sequences.traits[sequence], traits[tokens[at]]
+        fits = not sequences.needs_plural[sequence] or written & lexicon.PLURAL != 0
+        if length == 1 and own & lexicon.SYMBOL:
+            fits &= own & lexicon.CASE == written & lexicon.CASE
+        elif length == 1 and written & lexicon.HOMONYM:
+            fits &= _is_shouted(tokens, traits, at, starts[sentence], starts[sentence + 1])
+        # "non-personal data" is no mention of personal data.
+        before = at - (length if step < 0 else 1)
+        if fits and (before < starts[sentence] or traits[tokens[before]] & lexicon.CLASS != lexicon.NEGATOR):
+            row = count  # or that of a shorter wording of the same phrase, which this one replaces
+            for earlier in range(count - 1, max(-1, count - 1 - _RIVALS), -1):
+                if rows[earlier, 0] != anchor:
+                    break
+                row = earlier if rows[earlier, 1] == sequences.phrase[sequence] else row
+            rows[row, 0], rows[row, 1], rows[row, 2] = anchor, sequences.phrase[sequence], length
+            count += row == count
     return count

@@ -12,23 +12,23 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import zstandard
 from numpy.typing import NDArray
 from xxhash import xxh3_64, xxh3_64_hexdigest, xxh3_64_intdigest
 
 from kg.corpus import lexicon
-from kg.corpus.kernel import Bytes, Hashes, Ints, Traits, frozen, kernel
+from kg.corpus.index import TOKENISER
+from kg.corpus.kernel import Bytes, Flags, Hashes, Ints, Traits, frozen, kernel
 from kg.corpus.language import Language
 from kg.corpus.tokeniser import tokenise
 from kg.errors import StoreError
-from kg.files import write_atomically
+from kg.files import write_atomically, zstd
 
 _BLOCK = 1 << 16  # bytes of text that are compressed together
 _COMMON = 32  # a form in more than one sentence of this many has no postings: scanning is as quick
 _ALIGNMENT = 64
 
 Entry = dict[str, Any]
-"""What the catalogue keeps of a segment: `name`, `modified`, `content`, `bytes`, `sentences`,
+"""What the catalogue keeps of a segment: `name`, `tokeniser`, `modified`, `content`, `bytes`, `sentences`,
 `paragraphs`, `documents`, and the `words` of each source."""
 
 
@@ -74,6 +74,11 @@ class Segment:
         """The forms' hashed keys in ascending order, and the form that each belongs to."""
         return self._lexicon["keys"], self._lexicon["by_key"]
 
+    @property
+    def asked(self) -> Flags:
+        """Whether each sentence is a question."""
+        return self._array("asked")
+
     @cached_property
     def documents(self) -> pl.DataFrame:
         """Each document's `source`, and the columns of `kg.corpus.indexer.DOCUMENTS` but for `text`."""
@@ -101,11 +106,12 @@ class Segment:
         _mark(self._array("postings"), self._array("posting_starts"), forms, marks)
         return np.flatnonzero(marks).astype(np.int32)
 
-    def sentence_texts(self, sentences: Ints | None = None) -> pl.Series:
-        """The text of the given sentences, or of all."""
+    def sentence_texts(self, sentences: Ints | None = None, stripped: bool = True) -> pl.Series:
+        """The text of the given sentences, or of all. Unless `stripped`, neighbours join word for word."""
         bounds = self._array("sentence_bytes")
         chosen = slice(None) if sentences is None else sentences
-        return self._texts(bounds[:-1][chosen], bounds[1:][chosen]).str.strip_chars()
+        texts = self._texts(bounds[:-1][chosen], bounds[1:][chosen])
+        return texts.str.strip_chars() if stripped else texts
 
     def whole_documents(self) -> pl.DataFrame:
         """`documents` with their `text`, as they were indexed."""
@@ -113,17 +119,13 @@ class Segment:
         return self.documents.with_columns(self._texts(bounds[:-1], bounds[1:] - 1))
 
     def _texts(self, begins: Ints, ends: Ints) -> pl.Series:
-        blocks, bounds, reader = (
-            self._array("text"),
-            self._array("block_starts"),
-            zstandard.ZstdDecompressor(),
-        )
+        blocks, bounds = self._array("text"), self._array("block_starts")
         texts, first, last, window = [], 0, -1, b""
         for begin, end in zip(begins.tolist(), ends.tolist(), strict=True):
             if begin // _BLOCK < first or (end - 1) // _BLOCK > last:
                 first, last = begin // _BLOCK, (end - 1) // _BLOCK
                 window = b"".join(
-                    reader.decompress(blocks[bounds[n] : bounds[n + 1]].data) for n in range(first, last + 1)
+                    zstd.decompress(blocks[bounds[n] : bounds[n + 1]].data) for n in range(first, last + 1)
                 )
             texts.append(window[begin - first * _BLOCK : end - first * _BLOCK].decode())
         return pl.Series("text", texts, pl.String)
@@ -143,21 +145,24 @@ def build_segment(documents: pl.DataFrame, folder: Path, language: Language) -> 
     """Index documents (`source` and the columns of `DOCUMENTS`) into a new file in `folder`."""
     text = lexicon.join_lines(documents["text"])
     document_bytes = np.concatenate([[0], (documents["text"].str.len_bytes() + 1).cum_sum()]).astype(np.int32)
-    found = tokenise(text, language.words["abbreviations"])
+    found = tokenise(text, language)
     tokens, forms = found.numbered()
     first_bytes = found.begins[found.sentences[:-1]]
     document_of = (np.searchsorted(document_bytes, first_bytes, side="right") - 1).astype(np.int32)
     arrays = _lexicon_arrays(lexicon.split_lines(forms), language)
     words = np.zeros(len(first_bytes), np.int32)
     arrays |= _postings(tokens, found.sentences, arrays["traits"], words)
-    writer, view = zstandard.ZstdCompressor(level=1), memoryview(text)
-    blocks = [writer.compress(view[at : at + _BLOCK]) for at in range(0, len(text), _BLOCK)]
+    writer, view = zstd.ZstdCompressor(level=1), memoryview(text)
+    blocks = [
+        writer.compress(view[at : at + _BLOCK], writer.FLUSH_FRAME) for at in range(0, len(text), _BLOCK)
+    ]
     table = BytesIO()
     documents.drop("text").write_parquet(table)
     arrays |= {
         "tokens": tokens,
         "forms": np.frombuffer(forms, np.uint8),
         "starts": found.sentences,
+        "asked": found.asked,
         "paragraph_of": found.paragraphs,
         "document_of": document_of,
         "sentence_bytes": np.append(_with_opening_quotes(found.data, first_bytes), len(text)).astype(
@@ -176,6 +181,7 @@ def build_segment(documents: pl.DataFrame, folder: Path, language: Language) -> 
     spans = zip(document_bytes[:-1].tolist(), document_bytes[1:].tolist(), strict=True)
     return {
         "name": name,
+        "tokeniser": TOKENISER,
         "modified": (folder / name).stat().st_mtime_ns,
         # A sum, so that a corpus has one fingerprint however its documents are ordered or segmented.
         "content": sum(xxh3_64_intdigest(view[begin:end]) for begin, end in spans) % 2**48,

@@ -15,7 +15,7 @@ _FARTHEST = 25  # words between the terms
 
 def shared_sentences(corpus: Corpus, subject: str, object: str, limit: int) -> pl.DataFrame:
     """The first `limit` different sentences, in five `PARTS` of which `first` and `second` are the terms."""
-    terms = [term_phrases([name], corpus.language) for name in (subject, object)]
+    terms = [term_phrases([name], corpus.language, corpus.wordings) for name in (subject, object)]
     found = pl.DataFrame(schema=_SCHEMA)
     for part in corpus.map(_in_segment, *terms, limit, description="Searching"):
         found = pl.concat([found, part]).unique(PARTS, keep="first", maintain_order=True)
@@ -29,10 +29,7 @@ def _in_segment(segment: Segment, subject: Phrases, object: Phrases, limit: int)
     shared = np.intersect1d(matchers[0].sentences(), matchers[1].sentences(), assume_unique=True)
     if not len(shared):
         return pl.DataFrame(schema=_SCHEMA)
-    x, y = (
-        matcher.occurrences(shared).select("sentence", begin="position", end=pl.col("position") + length)
-        for matcher, length in zip(matchers, (int(subject.lengths[0]), int(object.lengths[0])), strict=True)
-    )
+    x, y = (each.occurrences(shared).select("sentence", "end", begin="position") for each in matchers)
     gap = pl.max_horizontal("begin", "begin_y") - pl.min_horizontal("end", "end_y")
     pairs = (
         x.join(y, on="sentence", suffix="_y")

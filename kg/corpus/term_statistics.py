@@ -1,6 +1,6 @@
 """All that a corpus says of some pairs of terms, gathered in one pass.
 
-Every count of a term or a pair is the same whichever others are gathered with it.
+Every count of a term or a pair is the same whichever others are counted with it.
 """
 
 from collections.abc import Sequence
@@ -10,16 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kg.corpus import lexicon, slots, snippets
+from kg.corpus import lexicon, slot_grammar, snippets
 from kg.corpus.common_words import CommonWords, Words
 from kg.corpus.counting import NumberedPairs
 from kg.corpus.index import Corpus
 from kg.corpus.kernel import Ints, Traits, collect, kernel
 from kg.corpus.patterns import Pattern
-from kg.corpus.phrases import POSITION, Matcher, Phrases
+from kg.corpus.phrases import Matcher, Phrases
 from kg.corpus.segment import Segment
 from kg.corpus.slots import SlotFinder, slot_finder
 from kg.corpus.snippets import BEGIN, END, SENTENCE, TERM, Sample, Snippets
+from kg.corpus.trie import POSITION
 
 # The columns of `TermStatistics.usage`. A term opens a document whose first sentence starts with it. From
 # BEFORE and AFTER on, there is a column for each class of the neighbouring token.
@@ -31,12 +32,14 @@ _USAGE = AFTER + lexicon.CLASS + 1
 # is just before the second, or nearly; and those in which it is after it.
 IN_SENTENCE, IN_PARAGRAPH, IN_DOCUMENT, JUST_BEFORE, NEAR_BEFORE, JUST_AFTER, NEAR_AFTER = range(7)
 _COOCCURRENCES = 7
+# The columns of a mention in `_by_term`. The first three number the units that it is in.
+_SENTENCE, _PARAGRAPH, _DOCUMENT, _BEGIN, _END = range(5)
 _NEAR = 4  # tokens between
 _DEFINITION = 30  # tokens after a term that opens a document
 
 
 @dataclass(frozen=True)
-class Questions:
+class _Questions:
     """What to count. Patterns are counted in groups, called cues; a *role* is one side of a cue."""
 
     terms: Phrases
@@ -82,7 +85,7 @@ def gather_statistics(
     count, x, y = len(batch.names), batch.x.astype(np.int64), batch.y.astype(np.int64)
     pairs, rows = np.unique(np.append(x * count + y, y * count + x), return_inverse=True)
     finder = slot_finder(tuple(patterns), corpus.language)
-    asked = Questions(batch.terms, pairs, finder, cue_of, 2 * cues, vocabulary, rates)
+    asked = _Questions(batch.terms, pairs, finder, cue_of, 2 * cues, vocabulary, rates)
     parts = corpus.map(_gather, asked, description="Gathering evidence")
     first, totals = next(parts)
     samples = [first]
@@ -96,11 +99,10 @@ def gather_statistics(
     )
 
 
-def _gather(segment: Segment, asked: Questions) -> tuple[Sample, list[np.ndarray | csr_array]]:
+def _gather(segment: Segment, asked: _Questions) -> tuple[Sample, list[np.ndarray | csr_array]]:
     matcher, words = asked.terms.bind(segment), asked.vocabulary.of_forms(segment)
     count, roles = asked.terms.count, asked.roles
-    term, sentence, begin = (column.to_numpy() for column in matcher.occurrences())
-    mentions = np.column_stack([term, sentence, begin, begin + asked.terms.lengths[term]])
+    mentions = matcher.occurrences().to_numpy(order="c", writable=True)
     sample = snippets.sample(segment, words, mentions, asked.rates)
 
     units = (segment.units("paragraph"), segment.units("document"))
@@ -114,7 +116,7 @@ def _gather(segment: Segment, asked: Questions) -> tuple[Sample, list[np.ndarray
     _meet(*everywhere, *everywhere, first, second, cooccurrences)
     _meet(*opening, *everywhere, first, second, openings)
 
-    holding = sentence[np.diff(sentence, prepend=-1) != 0]
+    holding = mentions[np.diff(mentions[:, SENTENCE], prepend=-1) != 0, SENTENCE]
     fills, partner_rows, partner_words, hits = _slots(matcher, asked, holding, words)
     defined, defining = _definitions(segment, mentions[opens], words)
     row = np.append(partner_rows, defined * (roles + 1) + roles)
@@ -125,16 +127,16 @@ def _gather(segment: Segment, asked: Questions) -> tuple[Sample, list[np.ndarray
 
 
 def _slots(
-    matcher: Matcher, asked: Questions, sentences: Ints, words: Words
+    matcher: Matcher, asked: _Questions, sentences: Ints, words: Words
 ) -> tuple[NDArray[np.int64], Ints, Words, csr_array]:
     """The terms' fills; the row and the word of each partner; and the pairs' hits."""
     terms, roles = asked.terms, asked.roles
     found = asked.finder.fills(matcher.segment, sentences)
-    fill, term = np.ascontiguousarray(matcher.match(found).T)
-    role = 2 * asked.cue_of[found[fill, slots.PATTERN]] + found[fill, slots.SIDE]
+    fill, term, length = np.ascontiguousarray(matcher.match(found).T)
+    role = 2 * asked.cue_of[found[fill, slot_grammar.PATTERN]] + found[fill, slot_grammar.SIDE]
     fills = np.bincount(term * roles + role, minlength=terms.count * roles).reshape(-1, roles)
-    begin = found[fill, POSITION] - (terms.lengths[term] - 1) * (terms.step < 0)
-    spans = np.column_stack([begin, begin + terms.lengths[term]])
+    begin = found[fill, POSITION] - (length - 1) * (terms.step < 0)
+    spans = np.column_stack([begin, begin + length])
     firsts = np.append(0, np.cumsum(np.bincount(fill, minlength=len(found))))
     match, across, other = collect(lambda rows: _across(found, fill, firsts, spans, rows), 3, 4 * len(fill)).T
     worded, joint = other < 0, (other >= 0) & (role[match] % 2 == 0)
@@ -170,8 +172,9 @@ def _group(mentions: Ints, paragraphs: Ints, documents: Ints, cursors: NDArray[n
     for mention in range(len(mentions)):
         row, sentence = cursors[mentions[mention, TERM]], mentions[mention, SENTENCE]
         cursors[mentions[mention, TERM]] += 1
-        rows[row, 0], rows[row, 1], rows[row, 2] = sentence, paragraphs[sentence], documents[sentence]
-        rows[row, 3], rows[row, 4] = mentions[mention, BEGIN], mentions[mention, END]
+        rows[row, _SENTENCE], rows[row, _PARAGRAPH] = sentence, paragraphs[sentence]
+        rows[row, _DOCUMENT] = documents[sentence]
+        rows[row, _BEGIN], rows[row, _END] = mentions[mention, BEGIN], mentions[mention, END]
 
 
 @kernel
@@ -237,20 +240,22 @@ def _meet_rarer(rare: Ints, common: Ints, ahead: int, behind: int, counts: NDArr
                 counted &= ~(1 << unit) if unit else 1 << IN_PARAGRAPH | 1 << IN_DOCUMENT
         stride = 1
         while stride:
-            if following + stride <= len(common) and common[following + stride - 1, 3] < rare[row, 4]:
+            if following + stride <= len(common) and common[following + stride - 1, _BEGIN] < rare[row, _END]:
                 following += stride
                 stride *= 2
             else:
                 stride //= 2
         preceding = following - 1
-        while preceding >= 0 and common[preceding, 4] > rare[row, 3]:
+        while preceding >= 0 and common[preceding, _END] > rare[row, _BEGIN]:
             preceding -= 1
         met = 0
         for other, column in ((following, ahead), (preceding, behind)):
-            if 0 <= other < len(common) and common[other, 2] == rare[row, 2]:
-                met |= 1 << IN_DOCUMENT | (common[other, 1] == rare[row, 1]) << IN_PARAGRAPH
-                if common[other, 0] == rare[row, 0]:
-                    gap = max(common[other, 3] - rare[row, 4], rare[row, 3] - common[other, 4])
+            if 0 <= other < len(common) and common[other, _DOCUMENT] == rare[row, _DOCUMENT]:
+                met |= 1 << IN_DOCUMENT | (common[other, _PARAGRAPH] == rare[row, _PARAGRAPH]) << IN_PARAGRAPH
+                if common[other, _SENTENCE] == rare[row, _SENTENCE]:
+                    gap = max(
+                        common[other, _BEGIN] - rare[row, _END], rare[row, _BEGIN] - common[other, _END]
+                    )
                     met |= 1 << IN_SENTENCE | (gap == 0) << column | (gap <= _NEAR) << (column + 1)
         if met & ~counted:
             for column in range(_COOCCURRENCES):
@@ -264,13 +269,13 @@ def _across(fills: Ints, fill_of: Ints, firsts: NDArray[np.int64], spans: Ints, 
     count = 0
     for match in range(len(fill_of)):
         own = low = fill_of[match]
-        while low and fills[low - 1, slots.OCCURRENCE] == fills[own, slots.OCCURRENCE]:
+        while low and fills[low - 1, slot_grammar.OCCURRENCE] == fills[own, slot_grammar.OCCURRENCE]:
             low -= 1
         for fill in range(low, len(fills)):
-            if fills[fill, slots.OCCURRENCE] != fills[own, slots.OCCURRENCE]:
+            if fills[fill, slot_grammar.OCCURRENCE] != fills[own, slot_grammar.OCCURRENCE]:
                 break
             inside = spans[match, 0] <= fills[fill, POSITION] < spans[match, 1]
-            if inside or fills[fill, slots.SIDE] == fills[own, slots.SIDE]:
+            if inside or fills[fill, slot_grammar.SIDE] == fills[own, slot_grammar.SIDE]:
                 continue
             for other in range(firsts[fill] - 1, firsts[fill + 1]):
                 word = other < firsts[fill]

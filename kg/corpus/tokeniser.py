@@ -1,20 +1,20 @@
 """Cutting UTF-8 text into tokens, sentences and paragraphs. Terms and documents both go through it.
 
-A token is a run of letters and digits, or one mark. A hyphen or an apostrophe inside a word starts
-a new token and stays on it (`decision`, `-making`; `dog`, `'s`). Quotes, emphasis marks and full
-stops are not tokens. Every line is a paragraph.
+A token is a run of letters and digits with any signs at its end (`C++`, `Na+`), or one mark. A hyphen or
+an apostrophe inside a word starts a new token and stays on it (`decision`, `-making`; `dog`, `'s`).
+Quotes, primes, emphasis marks and full stops are not tokens. Every line is a paragraph.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import polars as pl
 
-from kg.corpus.kernel import Bytes, Hashes, Ints, inlined, kernel
+from kg.corpus.kernel import Bytes, Flags, Hashes, Ints, inlined, kernel
+from kg.corpus.language import Language
 
-_LETTER, _DIGIT, _SPACE, _LINE, _SILENT, _STOP, _HYPHEN, _APOSTROPHE, _MARK = range(9)
+_LETTER, _DIGIT, _SPACE, _LINE, _SILENT, _STOP, _HYPHEN, _APOSTROPHE, _SIGN, _MARK = range(10)
 _KINDS = {
     _LETTER: r"[\p{L}\p{M}\p{N}\u00ad\u200c\u200d]+",
     _DIGIT: "[0-9]+",
@@ -22,8 +22,19 @@ _KINDS = {
     _LINE: r"\n",
     _SILENT: '["“”„«»‘`*_®™]',
     _STOP: "[.!?…。]",
-    _HYPHEN: "[-‐‑]",
-    _APOSTROPHE: "['’]",
+    _HYPHEN: "[-‐‑–]",
+    _APOSTROPHE: "['’′″ʹ]",
+    _SIGN: "[+#♯⁺⁻−₊₋]",
+}
+_COMMA, _PERIOD, _QUESTION, _MINUS, _BLANK, _PARENTHESIS, _BRACKET = b",.?- )]"
+_A, _Z, _SMALL_A, _SMALL_Z, _ZERO, _NINE = b"AZaz09"
+# What a word means for a full stop near it: the lists of the language file that give each role.
+_ABBREVIATION, _FINAL, _LETTERED, _OPENER = 1, 2, 4, 8
+_ROLES = {
+    "abbreviations": _ABBREVIATION,
+    "final_abbreviations": _FINAL,
+    "lettered": _LETTERED,
+    **dict.fromkeys(("determiners", "prepositions", "others"), _OPENER),
 }
 _PADDING = 8
 _SURROGATES = slice(0xD800, 0xE000)
@@ -38,6 +49,8 @@ class Tokens:
     """Each sentence's first token, and then the number of tokens."""
     paragraphs: Ints
     """The paragraph of each sentence."""
+    asked: Flags
+    """Whether each sentence is a question."""
     data: Bytes
 
     def numbered(self) -> tuple[Ints, bytes]:
@@ -53,16 +66,28 @@ class Tokens:
         return ids, lines.tobytes()
 
 
-def tokenise(text: bytes, abbreviations: Sequence[str]) -> Tokens:
+def tokenise(text: bytes, language: Language) -> Tokens:
     data = np.frombuffer(text + b"\n" * _PADDING, np.uint8)
-    begins, ends, sentences, paragraphs = (np.empty(len(data), np.int32) for _ in range(4))
-    packed = [int.from_bytes(word.encode(), "big") for word in abbreviations if len(word.encode()) < 8]
-    known = np.array(packed, np.int64)
-    count, sentence_count = _scan(data, _kinds(), known, begins, ends, sentences, paragraphs)
-    sentences[sentence_count] = count
-    return Tokens(
-        begins[:count], ends[:count], sentences[: sentence_count + 1], paragraphs[:sentence_count], data
+    begins, ends, starts, paragraphs = (np.empty(len(data), np.int32) for _ in range(4))
+    asked = np.zeros(len(data), np.bool_)
+    count, sentences = _scan(
+        data, _eights(data), _kinds(), _roles(language), begins, ends, starts, paragraphs, asked
     )
+    starts[sentences] = count
+    return Tokens(
+        begins[:count], ends[:count], starts[: sentences + 1], paragraphs[:sentences], asked[:sentences], data
+    )
+
+
+@lru_cache(maxsize=8)
+def _roles(language: Language) -> Hashes:
+    """Two rows: the last eight bytes of each listed word as a number, in order, and the word's roles."""
+    roles = {2**64 - 1: 0}
+    for name, role in _ROLES.items():
+        for word in language.words[name]:
+            packed = int.from_bytes(word.encode()[-8:])
+            roles[packed] = roles.get(packed, 0) | role
+    return np.array(sorted(roles.items()), np.uint64).T.copy()
 
 
 def hash_lines(lines: bytes) -> Hashes:
@@ -87,12 +112,16 @@ def _kinds() -> Bytes:
     return kinds
 
 
-def _hashes(data: Bytes, begins: Ints, ends: Ints) -> Hashes:
-    # Overlapping views let the kernel read eight bytes at any offset.
+def _eights(data: Bytes) -> Hashes:
+    """Overlapping views, which let a kernel read eight bytes at any offset."""
     eights: Hashes = np.ndarray(len(data) - 7, "<u8", data, strides=1)
     eights.flags.aligned = False
+    return eights
+
+
+def _hashes(data: Bytes, begins: Ints, ends: Ints) -> Hashes:
     hashes = np.empty(len(begins), np.uint64)
-    _hash(eights, begins, ends, hashes)
+    _hash(_eights(data), begins, ends, hashes)
     return hashes
 
 
@@ -110,39 +139,84 @@ def _character(data: Bytes, kinds: Bytes, at: int) -> tuple[int, int]:
 
 
 @inlined
-def _word_end(data: Bytes, kinds: Bytes, at: int) -> int:
+def _letters(eight: np.uint64) -> int:
+    """How many ASCII letters eight bytes start with. A loop would cost a wrong guess at each word's end."""
+    ones = np.uint64(0x0101010101010101)
+    highs = ones << np.uint64(7)
+    small = (eight | ones << np.uint64(5)) & ~highs
+    # Adding to a byte sets its high bit from "a" on, or from just past "z" on.
+    letters = (small + ones * np.uint64(128 - _SMALL_A)) & ~(small + ones * np.uint64(127 - _SMALL_Z))
+    others = (eight | ~letters) & highs
+    before = ((others - np.uint64(1)) & ~others) >> np.uint64(7) & ones
+    return int(np.int64(before * ones >> np.uint64(56)))
+
+
+@inlined
+def _word_end(data: Bytes, eights: Hashes, kinds: Bytes, at: int) -> int:
     while True:
-        while (data[at] | 32) >= 97 and (data[at] | 32) <= 122:
-            at += 1
-        if data[at] == 32:
+        at += _letters(eights[at])
+        if data[at] == _BLANK:
             return at
         kind, width = _character(data, kinds, at)
-        in_number = (
-            (data[at] == 44 or data[at] == 46) and 48 <= data[at - 1] <= 57 and 48 <= data[at + 1] <= 57
-        )
-        if kind > _DIGIT and not in_number:
+        between_digits = _ZERO <= data[at - 1] <= _NINE and _ZERO <= data[at + 1] <= _NINE
+        if kind > _DIGIT and not (data[at] in (_COMMA, _PERIOD) and between_digits):
             return at
         at += width
 
 
 @inlined
-def _abbreviated(data: Bytes, begin: int, end: int, known: np.ndarray) -> bool:
-    if end - begin == 1:
-        return bool(data[begin] > 57)
-    if end - begin >= 8:
-        return False
-    packed = 0
+def _signs_end(data: Bytes, kinds: Bytes, begin: int, end: int) -> int:
+    """The end of a word with its signs. Those of "C++" and "Cl-" are part of it, unlike "a+b" and "pre-"."""
+    at, signs = end, 0
+    while signs < 3 and _character(data, kinds, at)[0] == _SIGN:
+        at, signs = at + _character(data, kinds, at)[1], signs + 1
+    if data[end] == _MINUS and _A <= data[begin] <= _Z and (end - begin <= 2 or data[end - 1] <= _Z):
+        return end + int(_character(data, kinds, end + 1)[0] > _DIGIT and data[end + 1] != _MINUS)
+    return end if signs == 1 and (_SMALL_A <= data[at] <= _SMALL_Z or _ZERO <= data[at] <= _NINE) else at
+
+
+@inlined
+def _role(data: Bytes, roles: Hashes, begin: int, end: int) -> int:
+    packed, low, high = np.uint64(0), 0, roles.shape[1] - 1
     for at in range(begin, end):
-        packed = packed << 8 | (data[at] | 32 if 65 <= data[at] <= 90 else data[at])
-    for word in known:  # noqa: SIM110 (numba has no generators)
-        if word == packed:
-            return True
-    return False
+        packed = packed << np.uint64(8) | np.uint64(data[at] | 32 if _A <= data[at] <= _Z else data[at])
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if roles[0, middle] < packed else (low, middle)
+    return int(np.int64(roles[1, low])) if roles[0, low] == packed else 0
+
+
+@inlined
+def _ends_sentence(data: Bytes, roles: Hashes, begins: Ints, ends: Ints, last: int, at: int) -> bool:
+    """Whether the full stop that follows the token `last`, and stands before `at`, can end a sentence."""
+    role = _role(data, roles, begins[last], ends[last])
+    capital = data[at] == _BLANK and _A <= data[at + 1] <= _Z
+    if role & (_ABBREVIATION | _FINAL):
+        return bool(role & _FINAL and capital)
+    if ends[last] - begins[last] > 1 or data[begins[last]] <= _NINE:
+        return True
+    if not capital or (data[begins[last]] > _Z and data[begins[last] - 1] == _PERIOD):
+        return False  # "E. coli", "e.g. The Hague"
+    # One letter is an initial, unless it is as in "vitamin C. Lemons" or in "plan B. The".
+    if last and _role(data, roles, begins[last - 1], ends[last - 1]) & _LETTERED:
+        return True
+    end = at + 2
+    while _SMALL_A <= data[end] <= _SMALL_Z:
+        end += 1
+    return bool(data[end] in (_BLANK, _COMMA) and _role(data, roles, at + 1, end) & _OPENER)
 
 
 @kernel
 def _scan(
-    data: Bytes, kinds: Bytes, known: np.ndarray, begins: Ints, ends: Ints, sentences: Ints, paragraphs: Ints
+    data: Bytes,
+    eights: Hashes,
+    kinds: Bytes,
+    roles: Hashes,
+    begins: Ints,
+    ends: Ints,
+    sentences: Ints,
+    paragraphs: Ints,
+    asked: Flags,
 ) -> tuple[int, int]:
     count = sentence = at = 0
     paragraph = word_end = -1
@@ -159,23 +233,32 @@ def _scan(
             new_line = new_sentence = True
             continue
         if kind == _STOP:
-            after_word = begin == word_end and data[begin] == 46
-            stopped = not (after_word and _abbreviated(data, begins[count - 1], begin, known))
-            continue
+            period = data[begin] == _PERIOD
+            if period and data[begin - 1] <= _BLANK and _A <= data[at] <= _Z and _A <= data[at + 1] <= _Z:
+                kind = _LETTER  # .NET
+            else:
+                after_word = period and begin == word_end
+                stopped = not after_word or _ends_sentence(data, roles, begins, ends, count - 1, at)
+                if data[begin] == _QUESTION and not new_sentence and _character(data, kinds, at)[0] > _DIGIT:
+                    asked[sentence - 1] = True
+                continue
         joins = (
             kind in (_HYPHEN, _APOSTROPHE) and begin == word_end and _character(data, kinds, at)[0] <= _DIGIT
         )
         if kind <= _DIGIT or joins:
-            at = word_end = _word_end(data, kinds, at)
+            at = _word_end(data, eights, kinds, at)
+            at = word_end = at if data[at] == _BLANK else _signs_end(data, kinds, begin, at)
         elif kind in (_SILENT, _APOSTROPHE):
+            word_end = at if kind == _APOSTROPHE and begin == word_end else word_end  # 5′-nucleotidase
             continue
         if new_sentence:
             paragraph += new_line
             sentences[sentence], paragraphs[sentence] = count, paragraph
             sentence += 1
-        stopped = stopped and not new_sentence and (data[begin] == 41 or data[begin] == 93)  # ) and ]
+        stopped = stopped and not new_sentence and data[begin] in (_PARENTHESIS, _BRACKET)
         new_line = new_sentence = False
         begins[count], ends[count] = begin, at
+        at += data[at] == _BLANK and not stopped  # spares most spaces a turn of the loop
         count += 1
     return count, sentence
 

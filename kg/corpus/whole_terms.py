@@ -1,7 +1,8 @@
 """Telling, without a parser, whether a run of tokens is a whole term.
 
 Counting asks whether a given term could fill a slot. Here the term is unknown, so a phrase is taken only
-where its bounds and its role leave little doubt. Every test works on many phrases at once.
+where its role leaves little doubt. Its bounds are those of `kg.corpus.noun_phrases`, so counting finds
+whatever is taken here. Every test works on many phrases at once.
 """
 
 from collections.abc import Sequence
@@ -10,8 +11,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from kg.corpus import lexicon, slots
-from kg.corpus.kernel import Ints
+from kg.corpus import lexicon, slot_grammar
+from kg.corpus.kernel import Flags, Ints
 from kg.corpus.lexicon import (
     AUXILIARY,
     CAPITAL,
@@ -25,15 +26,13 @@ from kg.corpus.lexicon import (
     POSSESSIVE,
     PREPOSITION,
 )
+from kg.corpus.noun_phrases import Step, at_each
 from kg.corpus.patterns import Pattern, Slot
-from kg.corpus.phrases import SENTENCE
 from kg.corpus.segment import Segment
+from kg.corpus.trie import SENTENCE
 
 MAX_WORDS = 5
 
-Flags = NDArray[np.bool_]
-
-_MODIFIERS = 3
 # A form counts as an adjective or a verb when so much of its use is that of one, with some uses to spare.
 _ADJECTIVAL, _VERBAL, _SPARE = 0.7, 0.4, 5
 
@@ -43,7 +42,7 @@ class Chunker:
 
     def __init__(self, segment: Segment, sentences: Ints) -> None:
         self._segment, language, tokens = segment, segment.language, segment.tokens
-        self.head_first = language.head_first
+        self.head_first, self._sentences = language.head_first, sentences
         self.first, self._stop = segment.starts[sentences], segment.starts[sentences + 1]
         lists = {**language.extraction, "vague": [*language.words["vague"], *language.extraction["pointers"]]}
         self._lists = {name: _forms_of(segment, words) for name, words in lists.items()}
@@ -60,26 +59,15 @@ class Chunker:
     def has(self, trait: int, at: Ints) -> Flags:
         return self._at(self._segment.traits, at, 0) & trait > 0
 
+    def ask(self, step: Step, at: Ints) -> Ints:
+        return at_each(step, self._segment, self._sentences, at)
+
     def kind(self, at: Ints) -> Ints:
-        """The class of each token; the first half of a compound is a noun."""
-        kinds = self._at(self._segment.traits, at, lexicon.MARK) & lexicon.CLASS
-        return np.where(self.has(JOINED, at + 1) & (kinds != lexicon.MARK), NOUN, kinds)
+        return self.ask(Step.KIND, at)
 
     def among(self, name: str, at: Ints) -> Flags:
         """Whether each token is in one of the lists of words."""
         return self._at(self._lists[name], at, 0) > 0
-
-    def run_end(self, at: Ints) -> Ints:
-        for _ in range(MAX_WORDS):
-            at = at + (self.kind(at) <= GERUND)
-        return at
-
-    def cut_at_plural(self, begin: Ints, end: Ints) -> Ints:
-        """Modifiers before a head are singular, so in "weeds hate frost" the phrase ends at the plural."""
-        for offset in range(0 if self.head_first else MAX_WORDS):
-            at = begin + offset
-            end = np.where(self._is_plural(at) & (at < end), at + 1, end)
-        return end
 
     def is_plain(self, begin: Ints, end: Ints) -> Flags:
         """Whether each phrase is a noun and its modifiers alone, and names something in particular."""
@@ -92,14 +80,11 @@ class Chunker:
             at = begin + offset
             fits = self.kind(at) <= (PARTICIPLE if offset == 0 or self.head_first else GERUND)
             fits &= ~self.among("vague", at) | self._is_in_name(at)
-            plain &= (at >= end) | fits & (self.head_first | (at == head) | ~self._is_plural(at))
+            plain &= (at >= end) | fits & ((at == head) | (self.ask(Step.CLOSES, at) == 0))
         return plain
 
     def _is_in_name(self, at: Ints) -> Flags:
         return self.has(CAPITAL, at) & self.has(CAPITAL, at + 1)
-
-    def _is_plural(self, at: Ints) -> Flags:
-        return self.has(PLURAL, at) & ~self._is_in_name(at) & ~self.has(JOINED, at + 1)
 
     def _at(self, of_form: NDArray[np.generic], at: Ints, outside: int) -> Ints:
         inside = (self.first <= at) & (at < self._stop)
@@ -107,24 +92,24 @@ class Chunker:
 
 
 class _Fills:
-    """The fills of some patterns, with mended bounds and the reasons to doubt them."""
+    """The fills of some patterns, with the reasons to doubt them."""
 
     def __init__(self, segment: Segment, patterns: Sequence[Pattern], rows: Ints) -> None:
         self.text = text = Chunker(segment, rows[:, SENTENCE])
         shapes = [(p.subject_first, p.relation == "is_a", p.left == Slot.SUBJECT) for p in patterns]
         subject_first, self.is_a, self.in_clause = (
-            np.array(shapes, np.bool_).reshape(-1, 3)[rows[:, slots.PATTERN]].T
+            np.array(shapes, np.bool_).reshape(-1, 3)[rows[:, slot_grammar.PATTERN]].T
         )
-        self.left = subject_first == (rows[:, slots.SIDE] == 0)
-        self.is_class = self.is_a & (rows[:, slots.SIDE] == 1)
-        begin, end = rows[:, slots.BEGIN], rows[:, slots.END]
+        self.left = subject_first == (rows[:, slot_grammar.SIDE] == 0)
+        self.is_class = self.is_a & (rows[:, slot_grammar.SIDE] == 1)
+        begin, end = rows[:, slot_grammar.BEGIN], rows[:, slot_grammar.END]
         counted = self.is_class & (end - begin > 1) & text.among("quantities", begin)  # "two herbs"
         self.begin = begin = begin + (counted & ~text.has(JOINED, begin + 1))
-        end = np.where(self.left, end, text.cut_at_plural(begin, end))
         self.before = begin - 1 - (text.kind(begin - 1) == DETERMINER)
         # "Date of birth" is one term, but in "sources of iron such as beans" either noun may be the class.
-        linked, stop = text.kind(end) == GENITIVE, text.run_end(end + 1)
+        linked, stop = text.kind(end) == GENITIVE, text.ask(Step.END, end + 1)
         may_link = (~self.is_class | ~self.left & text.head_first) & text.is_plain(end + 1, stop)
+        may_link &= ~self.left | (text.kind(stop) > lexicon.NEGATOR)
         self.end = np.where(linked & may_link, stop, end)
         self.after = text.kind(self.end)
         self.plain = text.is_plain(begin, end) & (self.end - begin <= MAX_WORDS)
@@ -169,13 +154,13 @@ def whole_fills(segment: Segment, patterns: Sequence[Pattern], rows: Ints) -> pl
     fills = _Fills(segment, patterns, rows)
     text, begin, end = fills.text, fills.begin, fills.end
     doubtful = fills.is_fragment() | fills.is_verbal() | fills.is_false_subject() | fills.is_false_class()
-    closed = np.isin(fills.after, [lexicon.VERB, AUXILIARY, lexicon.COMMA, lexicon.CLOSE])
+    closed = np.isin(fills.after, [NOUN, PARTICIPLE, lexicon.VERB, AUXILIARY, lexicon.COMMA, lexicon.CLOSE])
     suspect = ((end - begin > 1) | (text.kind(begin - 1) == lexicon.COMMA)) & ~text.has(CAPITAL, end - 1)
     columns = {
-        "occurrence": slots.OCCURRENCE,
-        "pattern": slots.PATTERN,
-        "side": slots.SIDE,
-        "rank": slots.RANK,
+        "occurrence": slot_grammar.OCCURRENCE,
+        "pattern": slot_grammar.PATTERN,
+        "side": slot_grammar.SIDE,
+        "rank": slot_grammar.RANK,
     }
     phrases = pl.DataFrame({name: rows[:, column] for name, column in columns.items()}).with_columns(
         sentence=rows[:, SENTENCE],
@@ -183,25 +168,31 @@ def whole_fills(segment: Segment, patterns: Sequence[Pattern], rows: Ints) -> pl
         end=end,
         keep=fills.plain & ~doubtful,
         opens=fills.left & ~fills.in_clause & (fills.before < text.first),
-        runs_on=~fills.left & suspect & (end == rows[:, slots.END]) & ~closed,
+        modified=fills.left & fills.in_clause & (fills.after == PREPOSITION),
+        runs_on=~fills.left & suspect & (end == rows[:, slot_grammar.END]) & ~closed,
     )
     item = ("occurrence", "side", "rank")
     # "Herbs such as dill hate frost": a sentence that the pattern opens has its verb in or after the list.
     is_last = pl.col("rank") == pl.col("rank").max().over(item[:2])
     holds_verb = pl.col("runs_on") & is_last & pl.col("opens").any().over("occurrence")
+    # "They sow beans, and | frost in May causes": what precedes such a subject is seldom part of it.
+    beyond = pl.col("rank") > pl.when("modified").then("rank").min().over(item[:2]).fill_null(
+        slot_grammar.MAX_ITEMS
+    )
     # Where heads come first, a slot is also offered without its first word.
     is_whole = (pl.col("begin") == pl.col("begin").min().over(item)) | (not text.head_first)
-    return phrases.filter("keep", ~holds_verb, is_whole).sort(*item, "end").unique(item, keep="first")
+    return (
+        phrases.filter("keep", ~holds_verb, ~beyond, is_whole).sort(*item, "end").unique(item, keep="first")
+    )
 
 
 def with_modifiers(segment: Segment, sentences: Ints, begin: Ints, end: Ints) -> tuple[Ints, Ints]:
     """The bounds of the whole terms that add modifiers to these phrases, where there is one."""
     text, length = Chunker(segment, sentences), end - begin
-    for _ in range(_MODIFIERS):
-        if text.head_first:
-            end = end + (text.kind(end) <= PARTICIPLE)
-        else:
-            begin = begin - (text.kind(begin - 1) <= PARTICIPLE)
+    if text.head_first:
+        end = np.maximum(end, text.ask(Step.END, end))
+    else:
+        begin = np.minimum(begin, text.ask(Step.BEGIN, end))
     # After anything else the first word could be a verb, and what something "is a" is made up on the spot.
     keep = np.isin(
         text.kind(begin - 1), [DETERMINER, GENITIVE, PREPOSITION, lexicon.COMMA, lexicon.CONJUNCTION]

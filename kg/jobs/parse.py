@@ -33,7 +33,7 @@ def is_parsed(state: State) -> bool:
 
     corpus = state.corpus()
     pipeline = chosen_models(state).get("pipeline", corpus.language.pipeline)
-    return "candidates" in cache_of(state.path / "cache" / "thesaurus", corpus, pipeline)
+    return "candidates" in cache_of(corpus, pipeline)
 
 
 def chosen_models(state: State, pipeline: Choice = None, encoder: Choice = None) -> Models:

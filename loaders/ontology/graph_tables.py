@@ -6,7 +6,7 @@ import polars as pl
 
 from kg.loaders.ontology import vocabulary as v
 from kg.loaders.ontology.concept_names import derived_labels, in_language, local_name, written_labels
-from kg.model import RELATIONS, term_name
+from kg.model import RELATIONS, node_name, term_name
 from kg.relations import resolve_relation
 
 _SUBJECT, _PREDICATE, _OBJECT = pl.col("subject"), pl.col("predicate"), pl.col("object")
@@ -147,7 +147,7 @@ def _assertions(links: pl.DataFrame, names: pl.DataFrame, relations: pl.DataFram
     # Equivalence has no direction, and the syntaxes do not agree on one.
     flipped = (
         pl.when(_PREDICATE.is_in([v.EQUIVALENT, *v.MAPPINGS]) & (pl.col("relation") == "synonym"))
-        .then(pl.col("name") > pl.col("name_end"))
+        .then(node_name(pl.col("name")) > node_name(pl.col("name_end")))
         .otherwise("flipped")
     )
     return (

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import takewhile
 
+from kg.corpus.dictionary import singulars
 from kg.corpus.language import Language
 from kg.corpus.terms import term_keys
 
@@ -34,7 +35,9 @@ def inflect(terms: Collection[str], language: Language, misspelt: str | None) ->
     breaks = {*language.words["genitives"], *language.words["prepositions"]}
     heads = {term: _inflecting(term.split(" "), breaks, language.head_first) for term in terms}
     words = sorted({term.split(" ")[place] for term, places in heads.items() for place in places})
-    irregular = {key: word for word, key in language.keys.items() if word != key}
+    # Of the dictionary's plurals, "buses" is the usual one, while "fora" is not.
+    irregular = {key: word for word, key in singulars(language).items() if word != key and word.endswith("s")}
+    irregular |= {key: word for word, key in language.keys.items() if word != key}
     endings = sorted(language.plural_endings.items(), key=lambda rule: (-len(rule[1]), rule[0] == rule[1]))
 
     def plurals(word: str) -> list[str]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from kg.cache import Parts
 from kg.corpus.parsing import contexts
-from kg.corpus.parsing.array_cache import Parts
 from kg.corpus.parsing.text import Flags, Ints
 from kg.corpus.parsing.tokens import Tag
 from kg.corpus.parsing.vocabulary import Terms, Vocabulary

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from kg.corpus.parsing.array_cache import Parts
+from kg.cache import Parts
 from kg.corpus.parsing.candidates import least_mentions
 from kg.corpus.parsing.contexts import Kind, kinds, syntactic
 from kg.corpus.parsing.text import spans

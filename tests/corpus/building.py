@@ -43,3 +43,12 @@ def hits(corpus, subject, relation, object):
         {patterns[n].text: ab for n, back, ab in rows if back == way and patterns[n].relation == relation}
         for way in (False, True)
     )
+
+
+def supported(corpus, triples):
+    """The triples that a pattern of their own relation joins, in their own direction."""
+    triples = pl.DataFrame(triples, ["subject", "relation", "object"], orient="row")
+    patterns = corpus.language.patterns_for(triples["relation"])
+    found = CorpusCounts(corpus).pattern_counts(triples, patterns).table.filter(~pl.col("reversed"))
+    rows = found.select("row", "pattern").rows()
+    return triples[sorted({row for row, n in rows if patterns[n].relation == triples["relation"][row]})]

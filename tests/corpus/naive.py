@@ -28,7 +28,7 @@ CLASSES = {
     "we": "o",
     "near": "p",
 }
-CLASSES |= {"as": "p", "contains": "o"}
+CLASSES |= {"as": "p", "contains": "v"}
 
 # Text, wordings, whether the subject comes first, and whether the left and the right slot take lists.
 PATTERNS = [
@@ -83,15 +83,17 @@ def pattern_counts(sentences, x, y):
         for sentence in sentences:
             found = set()
             classes = "".join(CLASSES.get(word.lower(), "n") for word in sentence)
-            for wording in wordings:
-                for at in starts(sentence, wording):
-                    left = _left_heads(classes, at, left_list)
-                    right = _right_heads(classes, at + len(wording.split()), right_list)
-                    x_heads, y_heads = (left, right) if subject_first else (right, left)
-                    has_x, has_y = _ends_at(sentence, x, x_heads), _ends_at(sentence, y, y_heads)
-                    found |= {name for name, has in (("a", has_x), ("b", has_y)) if has}
-                    if has_y and _ends_at(sentence, x, _not_just_a_head(classes, x, y, x_heads)):
-                        found.add("ab")
+            spans = [(at, at + len(words.split())) for words in wordings for at in starts(sentence, words)]
+            for at, end in spans:
+                earlier = max((stop for _, stop in spans if stop <= at), default=-1)
+                later = min((start for start, _ in spans if start >= end), default=math.inf)
+                left = _left_heads(classes, at, left_list, earlier)
+                right = _right_heads(classes, at, end, right_list, later)
+                x_heads, y_heads = (left, right) if subject_first else (right, left)
+                has_x, has_y = _ends_at(sentence, x, x_heads), _ends_at(sentence, y, y_heads)
+                found |= {name for name, has in (("a", has_x), ("b", has_y)) if has}
+                if has_y and _ends_at(sentence, x, _not_just_a_head(classes, x, y, x_heads)):
+                    found.add("ab")
             tally.update(found)
         if tally["ab"]:
             counts[number] = (tally["a"], tally["b"], tally["ab"])
@@ -110,11 +112,16 @@ def _ends_at(sentence, term, ends):
     return any(at + len(term.split()) in ends for at in starts(sentence, term))
 
 
-def _right_heads(classes, at, listed):
-    """Where the phrases of the slot that starts at `at` end."""
+def _right_heads(classes, pattern, at, listed, later):
+    """Where the phrases of the slot that starts at `at` end. The pattern comes again at `later`."""
     phrase, ends = re.compile(r"d{0,3}n{1,11}(?!n)"), []
-    closing = False
+    closing, link, had_verb = False, None, re.search(r"v[ndp]*$", classes[:pattern])
     while item := phrase.match(classes, at):
+        has_verb = classes[item.end() :].startswith("v")
+        if ends and (item.end() >= later or (has_verb and had_verb)):
+            break
+        if len(ends) == 1 and link[1] == ",c" and (has_verb or classes[pattern] == ","):
+            break
         ends.append(item.end())
         # A complement before a comma is stepped over: "dill near the box, leaves".
         link = re.compile(r"(?:pd{0,3}n{1,11}(?=,))?(,?c|,)").match(classes, item.end())
@@ -124,10 +131,10 @@ def _right_heads(classes, at, listed):
     return ends
 
 
-def _left_heads(classes, at, listed):
+def _left_heads(classes, at, listed, earlier):
     ends = []
     while item := re.search(r"d{0,3}n+$", classes[:at]):
-        if ends and classes[: item.start()] == "p":
+        if ends and item.start() <= earlier:
             break
         ends.append(at)
         link = re.search(r"(,?c|,)$", classes[: item.start()])

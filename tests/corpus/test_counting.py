@@ -26,9 +26,12 @@ GLUE = [
     "we",
 ]
 
-phrase = st.lists(st.sampled_from(NOUNS), min_size=1, max_size=2).map(" ".join)
+# What turns on an unlisted verb is tested elsewhere: here modifiers are singular, after "we".
+phrase = st.tuples(st.sampled_from(["", "", "", *naive.NOUNS]), st.sampled_from(NOUNS)).map(" ".join)
 clause = st.tuples(st.sampled_from(["", "", "the"]), phrase, st.sampled_from(GLUE)).map(" ".join)
-sentence = st.tuples(st.lists(clause, max_size=5).map(" ".join), phrase).map(lambda s: " ".join(s).split())
+sentence = st.tuples(st.just("we"), st.lists(clause, max_size=5).map(" ".join), phrase).map(
+    lambda s: " ".join(s).split()
+)
 texts = st.lists(
     st.lists(st.lists(sentence, min_size=1, max_size=4), min_size=1, max_size=3), min_size=1, max_size=4
 )

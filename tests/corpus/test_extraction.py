@@ -1,10 +1,13 @@
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from kg.corpus.extraction import compounds, sentences_of, statements
 from kg.corpus.language import check_language_file, load_language
 from kg.errors import InputError
-from tests.corpus.building import corpus_of
+from kg.model import term_name
+from tests.corpus.building import corpus_of, supported
 
 
 def stated(folder, *texts, **options):
@@ -98,3 +101,58 @@ def test_a_file_extracts_with_all_its_patterns_unless_it_names_precise_ones():
 def test_a_faulty_extraction_table_is_named(content):
     with pytest.raises(InputError, match=r"mine\.toml.*extraction"):
         check_language_file(content, "mine.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "member", "kind", "verb"),
+    [
+        ("Pests such as aphids arrive in May.", "aphid", "pest", "arrive"),
+        ("Animals such as dogs bark.", "dog", "animal", "bark"),
+        ("Pests such as mice nest here.", "mouse", "pest", "nest"),
+        ("Herbs such as dill thrive in June.", "dill", "herb", "thrive"),
+    ],
+)
+def test_a_phrase_ends_before_an_unlisted_verb(tmp_path, text, member, kind, verb):
+    corpus = corpus_of(tmp_path, text)
+    assert statements(corpus)["subject_key", "object_key"].rows() == [(member, kind)]
+    assert supported(corpus, [(name, "is_a", kind) for name in (member, verb)])["subject"].to_list() == [
+        member
+    ]
+
+
+def uncounted(corpus):
+    found = statements(corpus).select(
+        term_name(pl.col("subject")).alias("subject"), "relation", term_name(pl.col("object")).alias("object")
+    )
+    return found.height, found.join(supported(corpus, found), on=found.columns, how="anti").rows()
+
+
+NOUNS = ["herb", "herbs", "mice", "bark", "dried", "seeds", "weeding", "Fern", "two", "data", "non-toxic"]
+LINKS = [
+    "such as",
+    "and other",
+    "is a",
+    "causes",
+    "consists of",
+    "of",
+    "of the",
+    "and",
+    ",",
+    "in",
+    "are",
+    "'s",
+]
+
+
+@settings(max_examples=15)
+@given(st.lists(st.sampled_from([*NOUNS, *NOUNS, *LINKS, "."]), min_size=300, max_size=300))
+def test_whatever_extraction_finds_counting_finds(tmp_path_factory, words):
+    corpus = corpus_of(tmp_path_factory.mktemp("corpus"), "Pests such as aphids.", " ".join(words))
+    assert uncounted(corpus)[1] == []
+
+
+@pytest.mark.parametrize(("name", "lang"), [("anatomy", "en"), ("portuguese", "pt")])
+def test_whatever_extraction_finds_in_real_text_counting_finds(workspace, data, name, lang):
+    workspace.load(data / name, kind="corpus", lang=lang)
+    found, missed = uncounted(workspace.state.corpus())
+    assert (found > 500, missed) == (True, [])

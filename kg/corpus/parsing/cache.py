@@ -1,11 +1,9 @@
 """Parsing each distinct sentence once, on all cores, and keeping the result.
 
-The cache folder holds `parses/PIPELINE/`, with a Parquet file for each chunk of sentences, so that an
-interrupted run loses only the chunks in hand; and `models/`, with what was derived from them.
+Each chunk of sentences has its own Parquet file, so an interrupted run loses only the chunks in hand.
 """
 
 import json
-import shutil
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -17,23 +15,17 @@ from uuid import uuid4
 
 import polars as pl
 from filelock import FileLock, Timeout
-from xxhash import xxh3_64_hexdigest
 
+from kg.cache import Cache
 from kg.corpus.index import Corpus
 from kg.corpus.parsing.pipelines import pipeline_folder, pipeline_identity
 from kg.corpus.parsing.tokens import TOKENS
 from kg.corpus.parsing.workers import workers
 from kg.errors import InputError
-from kg.files import write_atomically
+from kg.files import remove, write_atomically
 
-_FORMAT = 1
 _CHUNK_BYTES = 300_000
 _BYTES_A_SECOND = 130_000  # on one core; only for the estimate
-
-
-def corpus_digest(corpus: Corpus) -> str:
-    """Unlike the fingerprint, it also changes with the annotation."""
-    return xxh3_64_hexdigest(repr(sorted(entry["name"] for entry in corpus.catalogue)).encode())
 
 
 def forget_dropped(folder: Path, corpus: Corpus) -> None:
@@ -55,7 +47,12 @@ def parse_corpus(
     from kg.corpus.parsing.sentences import sentences_of
 
     _forget(folder, corpus)
-    parses = folder / "parses" / f"{_FORMAT}-{pipeline_identity(pipeline)}"
+    identity = pipeline_identity(pipeline)
+    cache = Cache(folder / "parses" / f"1-{identity}").moved_to(
+        Cache(folder).keyed("parses", identity)
+    )  # 0.1's
+    parses = cache.folder
+    assert parses is not None
     cached = pl.DataFrame(schema={"key": pl.UInt64})
     for path in parses.glob("*.parquet"):
         try:
@@ -73,9 +70,7 @@ def parse_corpus(
     )
     if work.height:
         _parse(work, parses, corpus, pipeline, processes)
-    for other in folder.glob("parses/*"):
-        if other != parses:
-            shutil.rmtree(other, ignore_errors=True)
+    cache.evict_others()
     distinct = (
         pl.concat(places)
         .sort("document", maintain_order=True)
@@ -103,9 +98,7 @@ def locked(folder: Path, corpus: Corpus) -> Iterator[None]:
 
 
 def _forget(folder: Path, corpus: Corpus) -> None:
-    for model in folder.glob("models/*"):
-        if not model.name.startswith(corpus_digest(corpus)):
-            shutil.rmtree(model, ignore_errors=True)
+    remove(folder / "models")  # where 0.1 kept what it derived from the parses
     record, names = folder / "segments.json", [entry["name"] for entry in corpus.catalogue]
     with suppress(OSError, ValueError):
         if set(json.loads(record.read_bytes())) <= set(names):

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from kg.corpus import lexicon
 from kg.corpus.language import Language
 from kg.corpus.parsing.text import Flags, Ints, ParsedText, spans, word_keys
 from kg.corpus.parsing.tokens import Tag
-from kg.model import ACRONYM
+from kg.corpus.trie import Trie
 
 _PIECE = re.compile(r"['’]s\b|\w+|[^\w-]")
 # A word that is a noun in a smaller share of its uses ("collect") is one only by the tagger's mistake.
@@ -74,61 +75,42 @@ def phrases_of(names: pl.Series, text: ParsedText, language: Language) -> pl.Ser
     return pl.Series([p if p and None not in p else None for p in phrases], dtype=pl.List(pl.Int32))
 
 
-def find_mentions(text: ParsedText, phrases: pl.Series, names: pl.Series | None = None) -> Mentions:
+def symbol_cases(names: pl.Series, language: Language) -> Ints:
+    """The letter case of each name that is a symbol, and 0 for the others."""
+    traits = lexicon.analyse(names, language)["traits"].to_numpy()
+    return np.where(traits & lexicon.SYMBOL, traits & lexicon.CASE, 0)
+
+
+def find_mentions(text: ParsedText, phrases: pl.Series, cases: Ints | None = None) -> Mentions:
     """Where each phrase stands. A word that is used as a noun counts only as one.
 
-    A phrase counts however it was tagged, and an acronym only in capitals.
+    A phrase counts however it was tagged, and one with `cases` (see `symbol_cases`) only in its own case.
     """
     term, start = _matches(text, phrases)
     end = start + phrases.list.len().fill_null(0).to_numpy().astype(np.int32)[term]
     found = Mentions(term, start, end, _heads(text, start, end))
-    if names is not None:
-        capitals = text.words["form"].str.contains(f"^{ACRONYM}s?$").to_numpy()
-        found = found[
-            ~names.str.contains(f"^{ACRONYM}$").to_numpy()[found.term] | capitals[text.word[found.start]]
-        ]
+    if cases is not None:
+        found = found[(cases[found.term] == 0) | (cases[found.term] == text.of_words("case", found.start))]
     nominal = is_nominal(text.of_words("tag", found.head))
     nominal |= found.end - found.start > 1
     uses, as_noun = (
         np.bincount(terms, minlength=len(phrases)) for terms in (found.term, found.term[nominal])
     )
     found = found[nominal | (as_noun < _TAGGER_ERRORS * uses)[found.term]]
-    return found[np.argsort(found.head, kind="stable")]
+    return found[np.lexsort((found.end - found.start, found.head))]
 
 
 def _matches(text: ParsedText, phrases: pl.Series) -> tuple[Ints, Ints]:
-    """Walk a trie of the phrases from every token at once, one word deeper with each turn."""
-    size = text.keys.height
-    wanted = pl.DataFrame({"phrase": phrases}).with_row_index("term").drop_nulls()
-    wanted = wanted.with_columns(node=pl.lit(0, pl.Int64))
-    opens = np.zeros(size, dtype=bool)
-    opens[wanted["phrase"].list.first().to_numpy()] = True
-    start = np.flatnonzero(opens[text.words["key"].to_numpy()][text.word]).astype(np.int32)
-    room = (text.bounds[text.sentence_of(start) + 1] - start).astype(np.int32)
-    node = np.zeros(len(start), dtype=np.int64)
-    found = [pl.DataFrame(schema={"term": pl.Int32, "start": pl.Int32})]
-    depth = 0
-    while wanted.height and len(start):
-        steps = wanted.select(pl.col("node") * size + pl.col("phrase").list.get(depth)).to_series()
-        branches = steps.unique().sort()
-        wanted = wanted.with_columns(node=branches.search_sorted(steps).cast(pl.Int64))
-        taken = pl.Series(node * size + text.of_words("key", start + depth))
-        walks = (
-            pl.DataFrame({"start": start, "room": room, "step": taken})
-            .join(pl.DataFrame({"step": branches}).with_row_index("node"), on="step", maintain_order="left")
-            .with_columns(pl.col("node").cast(pl.Int64))
-        )
-        depth += 1
-        complete = pl.col("phrase").list.len() == depth
-        ended = walks.join(
-            wanted.filter(complete).select("node", "term"), on="node", maintain_order="left_right"
-        )
-        found.append(ended.select(pl.col("term").cast(pl.Int32), "start"))
-        wanted = wanted.filter(~complete)
-        walks = walks.filter(pl.col("room") > depth, pl.col("node").is_in(wanted["node"].implode()))
-        start, room, node = (walks[column].to_numpy() for column in ("start", "room", "node"))
-    matches = pl.concat(found)
-    return matches["term"].to_numpy(), matches["start"].to_numpy()
+    """Each phrase that occurs and where it starts, in the order of the text."""
+    lengths = phrases.list.len().fill_null(0).to_numpy().astype(np.int32)
+    words = phrases.drop_nulls().explode().drop_nulls().to_numpy()
+    trie = Trie.of(words, np.cumsum(lengths) - lengths, lengths, 1, text.keys.height)
+    keys = text.words["key"].to_numpy(writable=True)
+    start = np.flatnonzero((trie.roots[keys] > 0)[text.word])
+    sentence = text.sentence_of(start)
+    anchors = np.column_stack([start, sentence, np.ones_like(start), text.bounds[sentence + 1] - start])
+    anchor, term = trie.find(np.asarray(text.word, np.int32), keys, anchors.astype(np.int32)).T
+    return term, start[anchor].astype(np.int32)
 
 
 def _heads(text: ParsedText, start: Ints, end: Ints) -> Ints:

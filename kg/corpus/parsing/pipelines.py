@@ -2,16 +2,15 @@
 
 import asyncio
 import re
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from xxhash import xxh3_64_hexdigest
 
 from kg.errors import InputError, ServiceError
-from kg.files import user_cache
+from kg.files import drafted, user_cache
 from kg.progress import Reporter
 
 # A pipeline loads only in the minor release of spaCy that trained it.
@@ -71,9 +70,12 @@ def _fetch(name: str, destination: Path, reporter: Reporter) -> None:
         reporter.notice(f"Fetching the spaCy pipeline {name} ({(record.size or 0) / 1e6:.0f} MB), once.")
         await download_and_extract(Client(), record.url, scratch / "package", record.sha256)
 
-    destination.parent.mkdir(parents=True, exist_ok=True)
     # The thread is for notebooks, where the main thread already runs an event loop.
-    with tempfile.TemporaryDirectory(dir=destination.parent) as scratch, ThreadPoolExecutor(1) as thread:
+    with (
+        drafted(destination) as draft,
+        TemporaryDirectory(dir=draft.parent) as scratch,
+        ThreadPoolExecutor(1) as thread,
+    ):
         try:
             thread.submit(asyncio.run, download(Path(scratch))).result()
         except Exception as error:  # rattler's errors share no narrower base
@@ -81,5 +83,4 @@ def _fetch(name: str, destination: Path, reporter: Reporter) -> None:
                 f"Could not fetch the spaCy pipeline {name} from conda-forge: {error}. Install it with "
                 f"`python -m spacy download {name}`, or name its folder with `kg thesaurus --pipeline DIR`."
             ) from error
-        with suppress(OSError):  # another process got there first
-            next(Path(scratch).glob(f"package/site-packages/{name}/*/config.cfg")).parent.rename(destination)
+        next(Path(scratch).glob(f"package/site-packages/{name}/*/config.cfg")).parent.rename(draft)

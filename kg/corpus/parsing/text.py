@@ -31,7 +31,7 @@ def spans(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
 class ParsedText:
     """Tokens are numbered through the whole text. Each points to a row of `words`."""
 
-    words: pl.DataFrame  # form, tag, and the numbers of its lemma and its key
+    words: pl.DataFrame  # form, tag, letter case, and the numbers of its lemma and its key
     lemmas: pl.DataFrame  # text, sorted
     keys: pl.DataFrame  # text, sorted: what a word shares with its plural and its other letter cases
     word: Ints
@@ -121,7 +121,8 @@ def assemble(tokens: pl.LazyFrame, sentences: pl.DataFrame, language: Language) 
     ends = sentences["end"].cast(pl.Int64).to_numpy()
     lengths = sentences["len"].cast(pl.Int64).to_numpy()
     _, order = spans(ends - lengths, ends)
-    words = words.with_columns(key=word_keys(words["form"], language))
+    analysed = lexicon.analyse(words["form"], language)
+    words = words.with_columns(key=analysed["key"], case=analysed["traits"] & lexicon.CASE)
     return ParsedText(
         words=words.with_columns(pl.col("lemma", "key").rank("dense").cast(pl.Int32) - 1),
         lemmas=words.select(text=pl.col("lemma").unique().sort()),

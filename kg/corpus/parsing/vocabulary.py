@@ -6,20 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from xxhash import xxh3_64_hexdigest
 
+from kg.cache import Cache, Parts
 from kg.corpus.index import Corpus
-from kg.corpus.parsing.array_cache import ArrayCache, Parts
-from kg.corpus.parsing.cache import corpus_digest, locked, parse_corpus
+from kg.corpus.parsing.cache import locked, parse_corpus
 from kg.corpus.parsing.candidates import candidate_terms
 from kg.corpus.parsing.contexts import ContextCounts, Finder, count_contexts
-from kg.corpus.parsing.mentions import Mentions, find_mentions, phrases_of
+from kg.corpus.parsing.mentions import Mentions, find_mentions, phrases_of, symbol_cases
 from kg.corpus.parsing.pipelines import pipeline_identity
 from kg.corpus.parsing.text import Ints, ParsedText, assemble
 from kg.errors import InputError
-
-# Raise it when anything in the cache would come out differently.
-_FORMAT = 4
 
 
 @dataclass(frozen=True)
@@ -56,12 +52,11 @@ class Vocabulary:
 
     def __init__(self, folder: Path, corpus: Corpus, pipeline: str | None, processes: bool) -> None:
         self.language, self.reporter = corpus.language, corpus.reporter
-        self.cache = cache_of(folder, corpus, pipeline)
+        self.cache = cache_of(corpus, pipeline)
 
         def parse() -> Parts:
             with locked(folder, corpus):
                 text = assemble(*parse_corpus(folder, corpus, pipeline, processes), self.language)
-            self.cache.remove_siblings()
             if not len(text):
                 raise InputError("The corpus has no words. Load documents with `kg load FOLDER`.")
             return _parts(text)
@@ -90,14 +85,15 @@ class Vocabulary:
         phrases = phrases_of(names, self.text, self.language)
         known = self.table.select("phrase", candidate=pl.int_range(pl.len()))
         places = phrases.to_frame("phrase").join(known, on="phrase", how="left", maintain_order="left")
-        mentions = find_mentions(self.text, phrases, names)
+        mentions = find_mentions(self.text, phrases, symbol_cases(names, self.language))
         return Terms(self.text, names, phrases, mentions, places["candidate"].fill_null(-1).to_numpy())
 
 
-def cache_of(folder: Path, corpus: Corpus, pipeline: str | None) -> ArrayCache:
-    """Where what is derived from this corpus, with these settings, is kept."""
-    settings = repr((_FORMAT, pipeline_identity(pipeline), corpus.language.lexicon_fingerprint))
-    return ArrayCache(folder / "models" / f"{corpus_digest(corpus)}-{xxh3_64_hexdigest(settings.encode())}")
+def cache_of(corpus: Corpus, pipeline: str | None) -> Cache:
+    """Where what comes from this corpus's parses is kept. Its segments' names also tell their annotation."""
+    segments = sorted(entry["name"] for entry in corpus.catalogue)
+    key = (segments, pipeline_identity(pipeline), corpus.language.lexicon_fingerprint)
+    return corpus.derived.keyed("thesaurus", repr(key))
 
 
 def _parts(record: ParsedText | Mentions) -> Parts:

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from kg.judgments import judged_related, judged_triples
-from kg.model import DETAILS, GRAPH_TABLES, GROUNDS, VERDICT, Schema, edge_id
+from kg.model import DETAILS, GRAPH_TABLES, GROUNDS, VERDICT, Schema, edge_id, node_name
 from kg.relations import resolve_relation
 from kg.store.neo4j.server import Run
 
@@ -119,7 +119,7 @@ def _series(values: list[Any], dtype: pl.DataType) -> pl.Series:
 def fetch(run: Run, layout: Layout, measures: Sequence[str], among: list[str] | None = None) -> pl.DataFrame:
     """A row for each `element` that the server holds, with its `witness` and whether it is `ours`.
 
-    `among` keeps the edges between terms with those names.
+    `among` keeps the edges between terms whose nodes have those names.
     """
     columns = {name: (f"e.`{name}`", dtype) for name, dtype in layout.properties(measures).items()}
     for (column, key), node in zip(layout.ends, ("startNode", "endNode"), strict=False):
@@ -171,6 +171,9 @@ def as_table(layout: Layout, held: pl.DataFrame, measures: Sequence[str]) -> pl.
     columns = list(GRAPH_TABLES[layout.table])
     if layout is CONCEPTS:
         held = held.filter(pl.col("unloaded").is_null())
+    if layout is TERMS:
+        name = pl.col("id").str.splitn(":", 2).struct[1]
+        held = held.with_columns(name=pl.when(node_name(name) == pl.col("name")).then(name).otherwise("name"))
     if layout is TRIPLES:
         columns += measures
         held = held.sort(~pl.col("ours"), pl.col("stale").is_null(), maintain_order=True).with_columns(
@@ -190,6 +193,8 @@ def as_shown(layout: Layout, table: pl.DataFrame, measures: Sequence[str], log: 
         table = table.with_columns(
             pl.when(grounded).then(pl.struct(*GROUNDS).struct.json_encode()).alias(THEIR_GROUNDS)
         )
+    elif layout is TERMS:
+        table = table.with_columns(name=node_name(pl.col("name")))
     elif layout is RELATED:
         table = judged_related(table, log)
     table = table.unique(layout.key, keep="first", maintain_order=True).with_columns(kg=True)

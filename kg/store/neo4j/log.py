@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from kg.model import JUDGMENTS
+from kg.model import JUDGMENTS, node_name
 from kg.store.neo4j.bookkeeping import LOCK
 from kg.store.neo4j.changes import updates
 from kg.store.neo4j.layout import RELATED, TRIPLES, as_shown, as_table, fetch, fetch_columns
@@ -47,8 +47,10 @@ def show(run: Run, since: int, tables: Mapping[str, pl.DataFrame]) -> None:
     recent = read(run, "e.position >= $since", since=since)
     if recent.is_empty():
         return
-    names = pl.concat([recent["subject"], recent["object"]]).unique().to_list()
-    log = read(run, "e.subject IN $names AND e.object IN $names", names=names)
+    ends = pl.concat([recent["subject"], recent["object"]]).unique()
+    names = pl.select(node_name(pl.lit(ends))).to_series().to_list()
+    lower = [name.lower() for name in names]
+    log = read(run, "toLower(e.subject) IN $names AND toLower(e.object) IN $names", names=lower)
     for layout in (TRIPLES, RELATED):
         held = fetch(run, layout, [], among=names)
         table = tables.get(layout.table, as_table(layout, held, []))

@@ -9,7 +9,7 @@ from kg.corpus.parsing import contexts
 from kg.corpus.parsing import text as parsed_text
 from kg.corpus.parsing.candidates import candidate_terms
 from kg.corpus.parsing.conllu import parsed_sentences, read_chunk
-from kg.corpus.parsing.mentions import find_mentions, phrases_of
+from kg.corpus.parsing.mentions import find_mentions, phrases_of, symbol_cases
 from kg.corpus.parsing.text import assemble
 from tests.treebank import GARDEN, clause, conllu
 
@@ -25,7 +25,7 @@ def text_of(content):
 
 def mentions_of(text, *names):
     names = pl.Series(names)
-    return find_mentions(text, phrases_of(names, text, ENGLISH), names)
+    return find_mentions(text, phrases_of(names, text, ENGLISH), symbol_cases(names, ENGLISH))
 
 
 def contexts_of(sentence, name, finder=contexts.syntactic):

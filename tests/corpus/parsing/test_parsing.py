@@ -192,13 +192,13 @@ def test_unloading_a_source_removes_its_words_from_the_cache(workspace):
     folder = workspace.path / "cache/thesaurus"
     forms = pl.read_parquet(list(folder.glob("parses/*/*")))["form"]
     assert "roses" in forms and "passwords" not in forms
-    assert not list(folder.glob("models/*"))
+    assert not list(workspace.path.glob("cache/text/*/thesaurus"))
 
 
 def test_a_damaged_cache_is_built_again(workspace):
     load_parsed(workspace, *GARDEN)
     before = workspace.related("rose", method="second")
-    for path in (workspace.path / "cache/thesaurus").rglob("*"):
-        if path.suffix in (".npy", ".parquet", ".frame"):
+    for path in (workspace.path / "cache").rglob("*"):
+        if path.is_file():
             path.write_bytes(path.read_bytes()[:20])
     assert workspace.related("rose", method="second").equals(before)

@@ -1,0 +1,33 @@
+"""Mg and mg are two terms, and a name is shown as its user wrote it."""
+
+import polars as pl
+
+from kg.graph import property_graph
+
+
+def test_symbols_are_told_apart_from_loading_to_judging(workspace, cases):
+    workspace.load(*(cases / "terms/case-symbols").iterdir())
+    workspace.validate("webp", 0)
+    workspace.judge("Mg", "is_a", "unit", 0)
+    assert workspace.triples()["subject", "object", "status", "judgment"].rows() == [
+        ("Co", "gas", "unknown", None),
+        ("IMPACT", "outcome", "unknown", None),
+        ("Mg", "element", "unknown", None),
+        ("Mg", "unit", "invalid", 0),
+        ("mg", "unit", "valid", None),
+    ]
+
+
+def test_cypher_keeps_lower_case_names_and_a_judgment_by_one_finds_its_edge(workspace, tmp_path):
+    (tmp_path / "t.csv").write_text("subject,relation,object\nMg,is_a,IMPACT\nDNA,is_a,C++\n")
+    workspace.load(tmp_path / "t.csv")
+    workspace.judge("mg", "is_a", "impact", 2)
+    view = workspace.state.view()
+    graph = property_graph(view.read, view.log)
+    assert graph["Term"]["name", "text"].rows() == [
+        ("c++", "C++"),
+        ("DNA", "DNA"),
+        ("impact", "IMPACT"),
+        ("mg", "Mg"),
+    ]
+    assert workspace.triples().filter(pl.col("judgment") == 2)["subject"].to_list() == ["Mg"]
