@@ -1,7 +1,7 @@
 """Taking out what a PDF's margins hold: line numbers, page numbers and running heads."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise, takewhile
@@ -118,6 +118,9 @@ class _RunningHeads:
         for edge in self.edges:
             for row in edge.rows:
                 self._repeats[_shape(row)].add(edge.page)
+        self._in_place = Counter(
+            (_shape(row), _level(row)) for row in {r for edge in self.edges for r in edge.rows}
+        )
         self._apart = {row: edge for edge in self.edges for row in _set_apart(edge.rows, leading)}
         self._levels = self._head_levels(
             {_level(row) for page in pages for row in page.rows if row not in self._apart}
@@ -135,7 +138,7 @@ class _RunningHeads:
         if row.size > 1.1 * self._size:
             return False
         # A cover or a chapter's first page may have a foot of its own.
-        if count >= max(5, self._pages / 10) and in_margin and not is_sentence:
+        if self._in_place[shape, _level(row)] >= max(5, self._pages / 10) and in_margin and not is_sentence:
             return True
         if count >= 2 and (apart or (outermost and not is_sentence and self._pages <= 8)):
             return in_margin or not is_sentence
