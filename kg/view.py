@@ -126,7 +126,15 @@ class View:
         """Every triple, in no order, with people's judgments applied."""
         triples = judged_triples(self.read("triples"), self.log)
         scores = measure_columns(triples)
-        return triples.select(*STATEMENT, *scores, *VERDICT, "judgment", "sources", "axioms", "id", *DETAILS)
+        columns = (*STATEMENT, *scores, *VERDICT, "judgment", "sources", "axioms", "id", *DETAILS)
+        return self.spelled(triples.select(columns))
+
+    def spelled(self, triples: pl.DataFrame) -> pl.DataFrame:
+        """Add `subject_text` and `object_text`: the names as their sources wrote them."""
+        terms = self.read("terms").filter(pl.col("name") != pl.col("text"), lang=self.lang).unique("name")
+        return triples.with_columns(
+            pl.col("subject", "object").replace(terms["name"], terms["text"]).name.suffix("_text")
+        )
 
     def triples(self, selection: Selection) -> pl.DataFrame:
         kept, score = self._kept(selection)

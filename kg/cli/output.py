@@ -65,7 +65,10 @@ class TerminalReporter(Reporter):
 def show(
     frame: "pl.DataFrame", format: Format, limit: int | None = None, brief: Sequence[str] | None = None
 ) -> None:
-    """Print rows. The `table` format, which is for people, keeps only the `brief` columns."""
+    """Print rows. The `table` format, which is for people, keeps only the `brief` columns.
+
+    It also shows a name as it was written, if a column such as `subject_text` has that.
+    """
     from kg.export.cells import flattened, spreadsheet_safe
 
     if limit is not None:
@@ -74,6 +77,12 @@ def show(
         sys.stdout.buffer.write(frame.write_json().encode() + b"\n")
     elif format is Format.table:
         shown = frame.head(SCREENFUL) if limit is None and sys.stdout.isatty() else frame
+        written = {
+            f"{end}_text": end for end in ("subject", "object") if {end, f"{end}_text"} <= {*frame.columns}
+        }
+        shown = shown.with_columns(shown[text].alias(end) for text, end in written.items()).drop(
+            list(written)
+        )
         typer.echo(_table(flattened(shown if brief is None else shown.select(brief))))
         if shown.height < frame.height:
             typer.echo(f"{shown.height} of {frame.height:,} rows; --limit or --format gives more.", err=True)

@@ -171,7 +171,7 @@ def _fill_right(text: Sentence, slot: _Filling, count: int, at: int, first: int,
         count = _put(text, slot, count, 1, 0, at, at + 1)
     after, last, by_comma, unfilled, items = at, False, False, count, 0
     for rank in range(1 if slot.kind == _ONE else MAX_ITEMS):
-        begin = past(text, at, 1, DETERMINER)
+        begin = past(text, past_aside(text, at, 1), 1, DETERMINER)  # "such as (1) dill, (2) the mint"
         run = run_end(text, begin)
         end, link, has_verb = phrase_end(text, begin, run), kind_at(text, run), is_finite(text, run)
         if end == begin or (rank and slot.repeat <= run + (link >= COMMA)):
@@ -252,12 +252,13 @@ def _fill_left(text: Sentence, slot: _Filling, count: int, end: int) -> tuple[in
         if start < before and (link == GENITIVE or slot.kind == _SUBJECT):
             count = _put_phrase(text, slot, count, rank, start, before)
             begin, before = start, past(text, start - 1, -1, DETERMINER)
-        first = begin
+        first, bare = begin, before == begin - 1
+        before = past_aside(text, before, -1)
         joined = kind_at(text, before) == CONJUNCTION
         by_comma = kind_at(text, before - joined) == COMMA
         if not (joined or by_comma) or ((slot.kind == _SUBJECT or slot.finite) and rank == 0 and not joined):
             break
-        end, bare = before + 1 - int(joined) - int(by_comma), before == begin - 1 and not by_comma
+        end, bare = before + 1 - int(joined) - int(by_comma), bare and not by_comma
     return count, first
 
 

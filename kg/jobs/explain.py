@@ -71,7 +71,7 @@ def explain(
         counted = _counts(batch, sentences)
     verdict = batch.triples.select(*STATEMENT, "id").hstack(rule.verdicts(batch.triples, scores[chosen.name]))
     return (
-        judged_triples(verdict, view.log)
+        view.spelled(judged_triples(verdict, view.log))
         .with_columns(
             *(table["value"].alias(name) for name, table in scores.items()),
             readings=_readings(scores[chosen.name]),
@@ -112,7 +112,10 @@ def evidence(state: State, subject: str, relation: str, object: str, id: str | N
 
 
 def concord(state: State, term: str, limit: int | None = None) -> pl.DataFrame:
-    """Every occurrence of a term, singular or plural: `left`, `match`, `right`, `source` and `title`."""
+    """Where a term occurs, singular or plural: `left`, `match`, `right`, `source`, `title` and `place`.
+
+    `place` is the page or the heading, where the document has one.
+    """
     from kg.corpus.concordance import concordance
 
     if not 0 < len(term.strip()) <= MAX_TERM_LENGTH:
@@ -130,7 +133,7 @@ def _readings(scores: pl.DataFrame) -> pl.Series:
 
 
 def _counts(batch: Batch, each: int) -> pl.DataFrame:
-    from kg.corpus.concordance import EXAMPLES, examples
+    from kg.corpus.concordance import EXAMPLES, WHEREABOUTS, examples
     from kg.corpus.counting import CorpusCounts
 
     source, (subject, _, object) = batch.source, batch.statements.row(0)
@@ -161,7 +164,7 @@ def _counts(batch: Batch, each: int) -> pl.DataFrame:
         counts=pl.lit(source.name),
         n=hits_of(batch).n,
         patterns=hits.select(*what, "a", "b", "ab", "pmi_bits", webp="value").to_struct().implode(),
-        sentences=quoted.select(*what, pl.concat_str(parts).alias("sentence"), *parts, "source", "title")
+        sentences=quoted.select(*what, pl.concat_str(parts).alias("sentence"), *parts, *WHEREABOUTS)
         .to_struct()
         .implode(),
     )

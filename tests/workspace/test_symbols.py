@@ -31,3 +31,12 @@ def test_cypher_keeps_lower_case_names_and_a_judgment_by_one_finds_its_edge(work
         ("mg", "Mg"),
     ]
     assert workspace.triples().filter(pl.col("judgment") == 2)["subject"].to_list() == ["Mg"]
+
+
+def test_a_name_is_listed_and_exported_as_it_was_written(workspace, tmp_path, run):
+    (tmp_path / "t.csv").write_text("subject,relation,object\nAda Lovelace,studied,mRNA splicing\n")
+    workspace.load(tmp_path / "t.csv")
+    listed = workspace.triples()["subject", "subject_text", "object_text"]
+    assert listed.rows() == [("ada lovelace", "Ada Lovelace", "mRNA splicing")]
+    assert b"Ada Lovelace" in workspace.export_bytes("csv")
+    assert "Ada Lovelace" in run("triples").stdout
