@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-import zstandard
 
 from benchmarks.gold import gold
+from kg.files import zstd
 
 
 def write_triples(path: Path, count: int, name: str = "wordnet-dev", seed: int = 0) -> pl.DataFrame:
@@ -34,7 +34,7 @@ def write_slice(files: list[Path], words: int, to: Path) -> Path:
     with to.open("w", encoding="utf-8") as out:
         for file in files:
             with io.TextIOWrapper(
-                (zstandard.open if file.suffix == ".zst" else open)(file, "rb"), "utf-8"
+                (zstd.open if file.suffix == ".zst" else open)(file, "rb"), "utf-8"
             ) as lines:
                 for line in lines:
                     out.write(line)

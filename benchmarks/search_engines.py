@@ -18,14 +18,15 @@ from functools import cache
 from pathlib import Path
 
 import tantivy
-import zstandard
+
+from kg.files import zstd
 
 CORES = 2
 
 
 def paragraphs(files: list[Path]) -> Iterator[str]:
     for file in files:
-        with zstandard.open(file, "rt", encoding="utf-8") as lines:
+        with zstd.open(file, "rt", encoding="utf-8") as lines:
             for line in lines:
                 yield from filter(None, json.loads(line)["text"].split("\n"))
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from concurrent.futures import Future, wait
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -22,6 +23,7 @@ DOCUMENTS = {
 }
 SEGMENT_BYTES = 32 << 20
 _MAX_SMALL_SEGMENTS = 8
+_SMALL_FRAME, _MAX_GATHERED = 64 << 10, 256
 
 
 class Indexer:
@@ -34,6 +36,7 @@ class Indexer:
         self._corpus, self._segment_bytes = corpus, segment_bytes
         self._waiting: list[pl.DataFrame] = []
         self._waiting_bytes = 0
+        self._gathered: list[tuple[str, pl.DataFrame]] = []
         self._running: deque[Future[Entry]] = deque()
         self._added: set[str] = set()
         self._dropped: dict[int, set[str]] = {}  # by place in the catalogue
@@ -41,12 +44,18 @@ class Indexer:
     def add(self, source: str, documents: pl.DataFrame) -> None:
         """Index rows with `text`, and any of the other columns of `DOCUMENTS`."""
         self._added.add(source)
-        self._queue(documents.with_columns(source=pl.repeat(source, pl.len(), dtype=pl.String)))
+        is_small = documents.estimated_size() < _SMALL_FRAME
+        if not is_small or len(self._gathered) >= _MAX_GATHERED:
+            self._queue_gathered()
+        self._gathered.append((source, documents))
+        if not is_small:
+            self._queue_gathered()
 
     def drop(self, source: str) -> None:
         """Remove all that `source` has brought so far."""
         if source in self._added:
             self._added.remove(source)
+            self._queue_gathered()
             self._waiting = [frame.filter(pl.col("source") != source) for frame in self._waiting]
             self._collect(leaving=0)
         for place, entry in enumerate(self.catalogue):
@@ -66,6 +75,7 @@ class Indexer:
 
     def finish(self) -> None:
         """Rewrite segments that lost documents or are outdated, merge small ones, and wait for all."""
+        self._queue_gathered()
         small = [n for n, entry in enumerate(self.catalogue) if entry["bytes"] < self._segment_bytes // 8]
         again = [n for n, entry in enumerate(self.catalogue) if is_outdated(entry)]
         again += small if self._waiting and len(small) >= _MAX_SMALL_SEGMENTS else []
@@ -97,6 +107,15 @@ class Indexer:
         from kg.corpus.segment import Segment
 
         return Segment(self._corpus.folder, entry, self._corpus.language).whole_documents()
+
+    def _queue_gathered(self) -> None:
+        """Small files go together, since a step on a frame costs more than reading such a file."""
+        gathered, self._gathered = self._gathered, []
+        for _, alike in groupby(gathered, key=lambda added: added[1].columns):
+            sources, frames = zip(*alike, strict=True)
+            names = pl.Series("source", sources, pl.String).repeat_by(pl.Series([f.height for f in frames]))
+            rows = pl.concat(frames, how="vertical_relaxed").rechunk()
+            self._queue(rows.with_columns(names.explode().drop_nulls()))
 
     def _queue(self, documents: pl.DataFrame) -> None:
         columns = (
