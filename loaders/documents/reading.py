@@ -10,7 +10,7 @@ from kg.loaders.documents.conllu import read_conllu
 from kg.loaders.documents.docx import docx_text
 from kg.loaders.documents.paragraphs import needs_unwrapping, unwrapped
 from kg.loaders.documents.pdf import pdf_text
-from kg.loaders.documents.reference_marks import SUSPECT, without_marks
+from kg.loaders.documents.reference_marks import may_hold_marks, without_marks
 from kg.loaders.documents.web_pages import html_text, markdown_text
 from kg.loaders.inputs import BLOCK, Input
 from kg.loaders.table_cells import cell_text, json_lines, read_grids
@@ -90,7 +90,7 @@ def cleaned_column(texts: pl.Series, lang: str) -> pl.Series:
     """Whole paragraphs with no reference marks, for many documents, most of which need nothing."""
     steps: tuple[tuple[pl.Series, Callable[[str], str]], ...] = (
         (needs_unwrapping(texts), partial(unwrapped, lang=lang)),
-        (texts.str.contains(SUSPECT), without_marks),
+        (may_hold_marks(texts), without_marks),
     )
     for suspect, clean in steps:
         if len(rows := suspect.arg_true()):

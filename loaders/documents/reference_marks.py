@@ -1,15 +1,20 @@
 """Taking citations' and footnotes' marks out of text, while formulas, charges and units stay whole."""
 
 import re
+from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 from typing import Final
+
+import polars as pl
 
 MARK: Final = "\ufdd0"
 """Stands for what a format itself calls a reference. It is a noncharacter, so no text holds it."""
 
 _DIGITS, _LETTERS = "⁰¹²³⁴⁵⁶⁷⁸⁹", "ᵃᵇᶜᵈᵉᶠᵍʰ"
 _RAISE = str.maketrans("0123456789+-−–abcdefgh", f"{_DIGITS}⁺⁻⁻⁻{_LETTERS}")
-SUSPECT: Final = rf"[{_DIGITS}{_LETTERS}†‡{MARK}]|\[(?:\^| ?[1-9]|[a-d]\]|note |nb |citation )"
-"""Any text with a mark matches this, in Python and in polars."""
+# Apart, each of these skips to its literals; joined, they would look at every byte.
+_SUSPECTS = ("[¹²³]", "[⁰⁴-⁹†‡]", f"[{_LETTERS}]", r"\[(?:\^| ?[1-9]|[a-d]\]|note |nb |citation )")
 
 _NUMBER = r"[1-9]\d{0,2}[a-c]?"
 _IN_BRACKETS = (
@@ -21,8 +26,8 @@ _ONE = (
     rf"(?:{_IN_BRACKETS}|{_RAISED}|[{_LETTERS}†‡{MARK}]|⁽{_RAISED}⁾"
     rf"|[(\[] ?{MARK}[{MARK},;–\- ]{{0,200}}+[)\]])"
 )
-_MARKS = re.compile(rf"(?=[\[(⁽{_DIGITS}{_LETTERS}†‡{MARK}]){_ONE}(?:(?: ?[,;–-]? ?){_ONE})*+")
-_SUSPECT = re.compile(SUSPECT)
+_MARKS = re.compile(rf"{_ONE}(?: ?[,;–-]? ?{_ONE})*+")
+_OPENING = rf"\[⁽{_DIGITS}{_LETTERS}†‡"
 _WORD_BEFORE = re.compile(r"[^\W_⁰¹²³⁴-⁹]*\Z")
 _POWERS = re.compile(r"\d*(?:[kcdmµμn]?m|ft|in|mi|yd|sec|sp|sin|cos|tan|log|chi)")
 _ISOTOPE = re.compile(r"ᵐ?(?:[A-Z][a-z]?)+(?![a-z])")
@@ -43,11 +48,14 @@ def raised(text: str) -> str:
     return text.replace(bare, shown) if bare else text
 
 
+def may_hold_marks(texts: pl.Series) -> pl.Series:
+    """A quick test for many plain texts."""
+    return reduce(or_, map(texts.str.contains, _SUSPECTS))
+
+
 def without_marks(text: str) -> str:
-    if not _SUSPECT.search(text):
-        return text
     pieces, position = [], 0
-    for found in _MARKS.finditer(text):
+    for found in _candidates(text):
         start, end = found.span()
         before, after = text[max(start - 30, 0) : start], text[end : end + 12]
         if MARK in found[0] or not _is_notation(before, found[0], after):
@@ -56,6 +64,15 @@ def without_marks(text: str) -> str:
             pieces += [kept, " " * (after[:1].isalnum() and not starts_line)]
             position = end + (starts_line and after[:1] in (" ", "\n"))
     return "".join(pieces) + text[position:]
+
+
+def _candidates(text: str) -> Iterator[re.Match[str]]:
+    """As `finditer`, but skipping quickly to the characters with which a mark may start."""
+    end = 0
+    for opening in re.finditer(f"[{_OPENING}({MARK}]" if MARK in text else f"[{_OPENING}]", text):
+        if opening.start() >= end and (found := _MARKS.match(text, opening.start())):
+            end = found.end()
+            yield found
 
 
 def _is_notation(before: str, mark: str, after: str) -> bool:

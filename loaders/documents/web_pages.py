@@ -20,7 +20,9 @@ _NOTE_LINKS = 'sup a[href*="#"], a[href*="#"] sup, [role="doc-noteref"], a.footn
 _RAISED = 'sup, span[style*="vertical-align:super"], span[style*="vertical-align: super"]'
 # These stand for the breaks that tags make, while the source's own line breaks turn into spaces.
 _LINE, _PARAGRAPH = "\ufdd2", "\ufdd3"
-_NESTING = re.compile(r"<(/?)(?:div|span|blockquote|[uod]l|section|article|table)\b", re.IGNORECASE)
+_NESTING = re.compile(
+    r"<(/?)(?:div|span|sup|h[1-6]|blockquote|[uod]l|section|article|table)\b", re.IGNORECASE
+)
 _DECLARED = re.compile(rb"<meta[^<>]+charset\s*=\s*[\"']?(?!utf)\w", re.IGNORECASE)
 
 _FRONT_MATTER = re.compile(r"\A(?:---\n[\w-]+:.*?\n(?:---|\.\.\.)|\+\+\+\n.*?\n\+\+\+)\n", re.DOTALL)
@@ -65,13 +67,14 @@ def _rendered(file: Input, html: str | bytes, lang: str) -> RunningText:
         raise file.error(TOO_DEEP)
 
     tree = LexborHTMLParser(html, encoding=True)
-    for node in reversed(tree.css(_NOT_TEXT)):
+    # Without `:is`, a node comes once for each selector that it matches.
+    for node in reversed(tree.css(f":is({_NOT_TEXT})")):
         node.decompose()
     for node in reversed(tree.css("pre")):
         node.replace_with(f"{_PARAGRAPH}{node.text().replace(chr(10), _LINE)}{_PARAGRAPH}")
-    for node in reversed(tree.css(_NOTE_LINKS)):
+    for node in reversed(tree.css(f":is({_NOTE_LINKS})")):
         node.replace_with(MARK)
-    for node in reversed(tree.css(_RAISED)):
+    for node in reversed(tree.css(f":is({_RAISED})")):
         node.replace_with(raised(node.text()))
     for node in tree.css("br"):
         node.insert_after(_LINE)
@@ -79,6 +82,7 @@ def _rendered(file: Input, html: str | bytes, lang: str) -> RunningText:
         node.insert_before(_PARAGRAPH)
         node.insert_after(_PARAGRAPH)
     for node in tree.css(_HEADINGS):
-        node.insert_before(HEADING)
-    text = " ".join(tree.text().split())
+        if node.text().replace(_PARAGRAPH, "").strip():
+            node.insert_before(HEADING)
+    text = re.sub(f"{HEADING}[ {_PARAGRAPH}{_LINE}]+", HEADING, " ".join(tree.text().split()))
     return under_headings(text.replace(_PARAGRAPH, "\n\n").replace(_LINE, "\n"), lang)
