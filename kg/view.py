@@ -12,6 +12,7 @@ from xxhash import xxh3_64_hexdigest
 
 from kg.concept_tree import ConceptTree
 from kg.corpus.language import Language, load_language
+from kg.corpus.wordings import concept_wordings, other_wordings
 from kg.errors import InputError, require_choice
 from kg.judgments import attached, judged_triples
 from kg.model import (
@@ -292,6 +293,16 @@ class View:
             .with_columns(deprecated=pl.col("uri").is_in(retired))
             .sort(pl.col("lang") != self.lang, pl.col("kind") == "alternative", "lang", "name", "uri")
         )
+
+    @cached_property
+    def wordings(self) -> pl.DataFrame:
+        """Each concept's `uri`, with each `name` under which text may mention it, the main one first."""
+        return concept_wordings(self.labels, self.lang, self.language.head_first)
+
+    @cached_property
+    def other_wordings(self) -> dict[str, list[str]]:
+        """For a term that labels a concept, the other names under which it is sought."""
+        return other_wordings(self.wordings)
 
     def keys(self, names: pl.Series) -> pl.Series:
         """For each name, the key that its singular and plural share."""

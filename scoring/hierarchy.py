@@ -1,5 +1,7 @@
-"""Cycles and redundant edges in a hierarchy of any depth. Edges are rows of `child` and `parent`."""
+"""Cycles, redundant edges and chains in a hierarchy of any depth. Edges are rows of `child` and `parent`."""
 
+from collections import defaultdict
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -56,6 +58,37 @@ def redundant(edges: pl.DataFrame) -> pl.DataFrame:
             _implying_edges(starts, parent, batch[0], bit, bit >= 0, above, implying)
         via[order] = np.where(implying >= 0, order[implying], -1)
     return edges.filter(via >= 0).with_columns(via=edges["parent"].gather(via[via >= 0]))
+
+
+class Chains:
+    """What `is_a` and `part_of` entail together. Edges are rows of child, relation (0 or 1) and parent.
+
+    A chain of `is_a` entails `is_a`, and one with any `part_of` in it entails `part_of`.
+    """
+
+    def __init__(self, edges: pl.DataFrame) -> None:
+        self._above = defaultdict(list)
+        for child, relation, parent in edges.iter_rows():
+            self._above[child].append((relation, parent))
+        self._reached = lru_cache(maxsize=64)(self._search)
+
+    def between(self, child: int, relation: int, parent: int) -> list[tuple[int, int]]:
+        """The relation and the parent of each step of a shortest chain, or no step."""
+        reached, at, steps = self._reached(child), (relation, parent), []
+        while at in reached:
+            at, step = reached[at]
+            steps.append(step)
+        return steps[::-1]
+
+    def _search(self, child: int) -> dict[tuple[int, int], tuple[tuple[int, int], tuple[int, int]]]:
+        """For each relation and ancestor that is entailed: the one before it, and the step between them."""
+        reached, queue = {}, [(0, child)]
+        for at in queue:
+            for relation, parent in self._above.get(at[1], ()):
+                if parent != child and (entailed := (at[0] | relation, parent)) not in reached:
+                    reached[entailed] = at, (relation, parent)
+                    queue.append(entailed)
+        return reached
 
 
 def _numbered(edges: pl.DataFrame) -> tuple[Numbers, Numbers, Any]:

@@ -7,7 +7,7 @@ import typer
 from kg.cli.context import open_workspace
 from kg.cli.counting import Contact, Counts, MaxRequests, Offline, Remember
 from kg.cli.explanation import print_explanation
-from kg.cli.output import Format, FormatOption, LimitOption, show
+from kg.cli.output import Format, FormatOption, LimitOption, printable, show
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,15 +29,16 @@ SplitTerms = Annotated[
 Rescore = Annotated[bool, typer.Option("--rescore", help="Count again, even where scores are fresh.")]
 
 VERDICTS = """\
-  valid    the text supports the triple: its score is above theta
-  invalid  the text speaks against it, for instance by stating the reverse
-  unknown  the text says too little either way; this is not a rejection"""
+  valid    the text or the ontology supports the triple: its score is above theta
+  invalid  the text or the ontology speaks against it
+  unknown  they say too little either way; this is not a rejection"""
 STRICT_VERDICTS = """\
   valid    its score is above theta
   invalid  it is not, even if only for lack of text (--strict)"""
+FAILURES_SHOWN = 20
 NEXT_STEPS = """\
 Next:
-  kg triples --status valid           list triples by verdict, with the reasons
+  kg triples --status invalid         list triples by verdict, with the reasons
   kg explain SUBJECT RELATION OBJECT  see the counts and sentences behind one"""
 
 
@@ -91,8 +92,15 @@ def validate(
     relation: Relations = None,
     strict: Annotated[bool | None, typer.Option(help="Call all that does not pass invalid.")] = None,
     fail_on_invalid: Annotated[
-        bool, typer.Option("--fail-on-invalid", help="Exit with status 1 if any triple is invalid.")
+        bool,
+        typer.Option(
+            "--fail", "--fail-on-invalid", help="Exit with status 1 if a triple is invalid and not accepted."
+        ),
     ] = False,
+    encoder: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="A copy of the audit's encoder, or `default`. It is remembered."),
+    ] = None,
     unit: Unit = None,
     split_terms: SplitTerms = None,
     rescore: Rescore = False,
@@ -103,12 +111,13 @@ def validate(
     remember: Remember = False,
     format: FormatOption = Format.table,
 ) -> None:
-    """Check each triple against the text: valid, invalid or unknown.
+    """Check each triple against the text and the ontologies: valid, invalid or unknown.
 
     Without --measure, it repeats the last measure, thetas and options.
 
     \b
     kg validate
+    kg validate --fail
     kg validate --measure webp --theta 16
     kg validate --measure webp --theta 16 --theta part_of=33
     """
@@ -126,13 +135,23 @@ def validate(
         split_terms=split_terms,
         counts=Service(counts, offline, max_requests, contact, remember),
         rescore=rescore,
+        encoder=encoder,
     )
     show(_screenful(summary) if format is Format.table else summary, format)
     totals = ", ".join(f"{summary[status].sum():,} {status}" for status in ("valid", "invalid", "unknown"))
     meanings = STRICT_VERDICTS if workspace.state.view().graph.meta["verdicts"]["strict"] else VERDICTS
     workspace.reporter.notice(f"\n{summary['triples'].sum():,} triples: {totals}.\n{meanings}\n{NEXT_STEPS}")
     if fail_on_invalid and summary["invalid"].sum():
-        typer.echo("Error: some triples are invalid. `kg triples --status invalid` lists them.", err=True)
+        # In CI this is all that anyone sees.
+        invalid = workspace.triples(status="invalid", relations=relation or ())
+        worst = invalid.select("subject", "relation", "object", "reason").head(FAILURES_SHOWN).rows()
+        count = "1 triple is" if invalid.height == 1 else f"{invalid.height:,} triples are"
+        lines = [
+            f"Error: {count} invalid. `kg triples --status invalid` lists all, worst first.",
+            *(printable("  {} {} {}: {}".format(*row)) for row in worst),
+            "Mend each one, or accept it with `kg judge SUBJECT RELATION OBJECT 2`.",
+        ]
+        typer.echo("\n".join(lines), err=True)
         raise typer.Exit(1)
 
 

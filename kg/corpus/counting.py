@@ -4,7 +4,8 @@ Each pattern's occurrences are found once, in the sentences that hold any of the
 terms are matched around them. So the cost is the corpus plus the triples, never their product.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -43,8 +44,12 @@ class CorpusCounts:
 
     offers = frozenset({"patterns", "pairs", "frequencies"})
 
-    def __init__(self, corpus: Corpus, name: str = "the corpus") -> None:
-        self.corpus, self.name = corpus, name
+    def __init__(self, corpus: Corpus | Callable[[], Corpus], name: str = "the corpus") -> None:
+        self._corpus, self.name = corpus, name
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return self._corpus() if callable(self._corpus) else self._corpus
 
     def patterns(self, language: Language, relations: Iterable[str]) -> list[Pattern]:
         return language.patterns_for(relations)

@@ -51,7 +51,8 @@ def mentioned(state: State, names: pl.Series) -> pl.Series:
     from kg.corpus.terms import term_phrases
 
     corpus = state.corpus()
-    found = corpus.map(_phrases_in, term_phrases(names, corpus.language), description="Looking for labels")
+    phrases = term_phrases(names, corpus.language, state.view().other_wordings)
+    found = corpus.map(_phrases_in, phrases, description="Looking for labels")
     return names.gather(pl.concat(found).unique())
 
 

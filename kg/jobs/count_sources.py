@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -79,20 +79,25 @@ def offered_by(source: CountSource) -> Callable[[Measure], bool]:
 
 @contextmanager
 def local_counts(state: State, change: Change | None = None) -> Iterator[CountSource]:
+    """Nothing is indexed until a measure asks for text, which an audit of axioms never does."""
     from kg.corpus.counting import CorpusCounts
 
-    with local_text(state, change) as corpus:
-        yield CorpusCounts(corpus, CORPUS if corpus is state.corpus(change) else DEFINITIONS)
+    name = CORPUS if state.corpus(change).catalogue else DEFINITIONS
+    with ExitStack() as stack:
+        yield CorpusCounts(lambda: stack.enter_context(local_text(state, change)), name)
 
 
 @contextmanager
 def local_text(state: State, change: Change | None = None) -> Iterator[Corpus]:
-    """The corpus or, while there is none, an index of the ontologies' definitions and comments."""
-    corpus = state.corpus(change)
+    """The corpus or, while there is none, an index of the ontologies' definitions and comments.
+
+    A term that labels a concept is sought there under all the concept's wordings.
+    """
+    corpus, view = state.corpus(change), state.view(change)
     if corpus.catalogue:
-        yield corpus
+        yield corpus.with_wordings(view.other_wordings)
         return
-    graph, language = state.view(change).graph, corpus.language
+    graph, language = view.graph, corpus.language
     prose = (
         graph.read("statements", where={"predicate": ["definition", "comment"]})
         .filter(pl.col("lang").fill_null(language.code).str.to_lowercase().str.starts_with(language.code))
@@ -107,4 +112,5 @@ def local_text(state: State, change: Change | None = None) -> Iterator[Corpus]:
         for (source,), documents in prose.group_by("source", maintain_order=True):
             indexer.add(str(source), documents)
         indexer.finish()
-        yield Corpus(Path(folder), indexer.catalogue, language, pool, 1, state.reporter)
+        indexed = Corpus(Path(folder), indexer.catalogue, language, pool, 1, state.reporter)
+        yield indexed.with_wordings(view.other_wordings)

@@ -114,7 +114,8 @@ def evidence(state: State, subject: str, relation: str, object: str, id: str | N
 def concord(state: State, term: str, limit: int | None = None) -> pl.DataFrame:
     """Where a term occurs, singular or plural: `left`, `match`, `right`, `source`, `title` and `place`.
 
-    `place` is the page or the heading, where the document has one.
+    `place` is the page or the heading, where the document has one. A concept's label or IRI finds the
+    concept under all its exact labels.
     """
     from kg.corpus.concordance import concordance
 
@@ -123,6 +124,8 @@ def concord(state: State, term: str, limit: int | None = None) -> pl.DataFrame:
     with local_text(state) as corpus:
         if not corpus.catalogue:
             raise NotFoundError("There is no text to search. Add documents with `kg load FOLDER`.")
+        if names := state.view().wordings.filter(uri=term.strip())["name"].to_list():
+            return concordance(corpus.with_wordings({names[0]: names[1:]}), names[0], limit)
         return concordance(corpus, name_of(term), limit)
 
 

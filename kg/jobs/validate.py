@@ -8,11 +8,16 @@ import polars as pl
 
 from kg.errors import InputError
 from kg.jobs.count_sources import DEFINITIONS, Service, count_source, offered_by
+from kg.jobs.parse import Choice, chosen_models
 from kg.jobs.rescoring import Rescoring
 from kg.judgments import judged_triples
 from kg.model import STATUSES
+from kg.progress import Reporter
+from kg.scoring.fit.hierarchies import RELATIONS as AUDITED
 from kg.scoring.measures import default_measure, measures_named
-from kg.scoring.measures.base import Batch, Options
+from kg.scoring.measures.base import Batch, Measure, Options
+from kg.scoring.measures.confidence import CONFIDENCE
+from kg.scoring.measures.fit import FIT
 from kg.scoring.verdicts import STRICT
 from kg.state import State
 from kg.view import Selection
@@ -41,6 +46,7 @@ def score(
         # A verdict stays stale until `validate` has looked at the new values.
         waiting = pl.col("status").is_not_null() & (was_stale | pl.col("measure").is_in(changed))
         job.triples = job.triples.with_columns(stale=pl.col("stale") | waiting)
+    _advise(job, wanted, state.reporter)
     values = job.triples.filter(selected).select(measure.name for measure in wanted)
     return pl.DataFrame(
         [(v.name, v.count(), v.null_count(), v.mean(), v.max()) for v in values],
@@ -67,14 +73,18 @@ def validate(
     split_terms: bool | None = None,
     counts: str | Service | None = None,
     rescore: bool = False,
+    encoder: Choice = None,
 ) -> pl.DataFrame:
     """Score what is missing or stale, and call each triple `valid`, `invalid` or `unknown`.
 
     A triple is valid when `measure` is above `theta`, or above its relation's entry in `thetas`.
     `strict` is the paper's two-way rule. Without a `measure`, what is not given is as it was last time.
+    `encoder` is a folder with a copy of the audit's sentence encoder, or "default"; it is remembered.
     Returns the number of each verdict by relation.
     """
     with _rescoring(state, counts, rescore) as job:
+        if encoder is not None:
+            job.change.local.meta["thesaurus"] = chosen_models(state, encoder=encoder)
         rule = job.view.validation(
             offered_by(job.source), measure, theta, thetas, strict, unit=unit, split_terms=split_terms
         )
@@ -99,6 +109,7 @@ def validate(
             "strict": strict,
             "options": asdict(rule.options),
         }
+    _advise(job, [chosen], state.reporter)
     return (
         judged_triples(job.triples.filter(selected), state.store.judgments())
         .group_by("relation", "measure", "theta")
@@ -158,10 +169,28 @@ def _rescoring(state: State, counts: str | Service | None, rescore: bool) -> Ite
         job = Rescoring(state, change, source, rescore)
         yield job
         job.commit()
-    if source.name == DEFINITIONS:
-        state.reporter.warn(
-            "There is no corpus, so the only text was the ontologies' own definitions and comments. "
-            "That can confirm very few triples, and most will be unknown. For real evidence:\n"
-            "  kg load FOLDER_OF_DOCUMENTS                    add your own text, then validate again\n"
-            "  kg validate --measure webp --counts wikipedia  or send the terms to Wikipedia's search"
-        )
+
+
+def _advise(job: Rescoring, measures: Sequence[Measure], reporter: Reporter) -> None:
+    """Say what can be done with no corpus, unless an audit of the axioms was all that was needed."""
+    if job.source.name != DEFINITIONS or list(measures) == [FIT]:
+        return
+    stated = job.triples["axioms"].list.len().fill_null(0) > 0
+    auditable = (stated & job.triples["relation"].is_in(AUDITED)).any()
+    audited = auditable and all(measure in (CONFIDENCE, FIT) for measure in measures)
+    if audited and stated.all():
+        return
+    steps = {
+        "kg load FOLDER_OF_DOCUMENTS": "add your own text, then validate again",
+        "kg validate --measure webp --counts wikipedia": "or send the terms to Wikipedia's search",
+    }
+    if auditable and not audited:
+        steps = {
+            "kg validate --measure confidence": "audit the ontology's axioms, which needs no text"
+        } | steps
+    others = " besides the axioms" if audited else ""
+    reporter.warn(
+        "There is no corpus, so the only text was the ontologies' own definitions and comments. "
+        f"That can confirm very few triples{others}, and most will be unknown. For real evidence:"
+        + "".join(f"\n  {command:47}{purpose}" for command, purpose in steps.items())
+    )

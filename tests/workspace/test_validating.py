@@ -86,7 +86,7 @@ def test_score_leaves_verdicts_alone(garden):
     garden.validate("webp")
     before = column(garden, "status")
     summary = garden.score("all")
-    assert summary["scored"].unique().to_list() == [5]
+    assert summary.filter(pl.col("scored") != 5)["measure"].to_list() == ["fit"]  # there is no ontology
     assert column(garden, "status") == before
     assert not garden.triples()["stale"].any()
 
