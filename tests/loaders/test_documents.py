@@ -133,7 +133,8 @@ def heading(text, style="berschrift1"):
 
 HEADED = {
     "a.md": "Café[1].\n\n## Herbs {#herbs}\nDill.\n\nTools\n---\nRake.",
-    "a.html": '<p>Café[1].<h2>Herbs<a class="headerlink">¶</a></h2>Dill.<h3><div>Tools</div></h3><h4></h4>Rake.',
+    "a.html": '<p>Café[1].<h2>Herbs<a class="headerlink">¶</a></h2>Dill.'
+    "<h3><div>Tools</div></h3><h4></h4>Rake.",
     "a.docx": docx(
         heading("Café[1].", "Body")
         + heading("Herbs")
