@@ -26,7 +26,7 @@ def free_port():
 class Neo4j:
     """A server of our own, which keeps its port and data when it is killed and started again."""
 
-    def __init__(self, password=None, apoc=False):
+    def __init__(self, password=None, apoc=False, setting=None):
         if not (shutil.which("mvn") and (shutil.which("java") or os.environ.get("JAVA_HOME"))):
             unavailable("Neo4j needs Java and Maven, or KG_TEST_NEO4J_URI")
         self._home = tempfile.TemporaryDirectory(prefix="kg-neo4j-")
@@ -35,6 +35,7 @@ class Neo4j:
         self._command = [Path(__file__).with_name("neo4j"), str(port), "--home", self._home.name]
         self._command += ["--password", password] if password else []
         self._command += ["--plugin", "apoc"] if apoc else []
+        self._command += ["--setting", setting] if setting else []
         self.start()
 
     def start(self, *options):
