@@ -17,7 +17,7 @@ from kg.loaders.graphs.json_graphs import TEXT_FIELDS
 from kg.loaders.graphs.layouts import described_in, file_contents
 from kg.loaders.graphs.nodes import CHUNK, ENTITY
 from kg.loaders.graphs.query_results import holds_elements, result_graph
-from kg.loaders.identifiers import ID_MARK, with_ids_marked
+from kg.loaders.identifiers import ID_MARK, mostly, with_ids_marked
 from kg.loaders.inputs import EmptyError, Input
 from kg.loaders.table_cells import Grid, read_grids
 from kg.loaders.tables import TRIPLE_COLUMNS, Table, find_header, refuse_long_rows, tidied
@@ -36,6 +36,7 @@ _ID_SPACE = re.compile(r"(?:\((.*?)\))?(?:\{.*\})?$")
 _ENDS = {end: TRIPLE_COLUMNS[end] for end in ("subject", "object")}
 _NODE_COLUMNS = {"~id": ("id", "node", "curie", "identifier"), "name": ("name", "label", "title")}
 _NOT_OF_NODES = (*TEXT_FIELDS, "body", "abstract", "contents", "fulltext", "texto", "paragraph", "judgment")
+_PROSE = r"\S+\s+\S+\s+\S"
 _PROJECTED = re.compile(r"\w+\.\w+")
 
 
@@ -97,7 +98,10 @@ def _edge_layout(grid: Grid, at: int, positions: dict[str, str]) -> _Layout | No
     # In Gephi's tables, `Type` is "Directed" or "Undirected".
     if kinds <= {"directed", "undirected", "", None} and keys_among(others.values(), [*CLAIMS, "label"]):
         return _Layout("edges", at, others | ends)
-    if relation and keys_among(others.values(), TEXT_FIELDS):
+    texts = [position for position, cell in others.items() if keys_among([cell], TEXT_FIELDS)]
+    if relation and any(
+        mostly(grid.cells[position][at + 1 :].replace("", None), _PROSE) for position in texts
+    ):
         return _Layout("edges", at, others | ends | {relation: "~type"})
     return None
 
@@ -160,7 +164,10 @@ def _read(file: Input, grid: Grid, format: str, at: int, names: dict[str, str]) 
         return file_contents(file, *result_graph(file, rows.select(ROW_ORIGIN, *names)), format)
     refuse_long_rows(file, grid, max(map(int, names)) + 1, start=at)
     positions = {f"~own {n}" if n in ("line", "sheet") else n: p for p, n in reversed(names.items())}
-    table = Table(file, tidied(grid, positions, start=at + 1), grid.format)
+    rows = tidied(grid, positions, start=at + 1)
+    if "~start" in positions:  # a footer or a comment has one cell
+        rows = rows.filter(pl.sum_horizontal(pl.exclude("line", "sheet").is_not_null()) > 1)
+    table = Table(file, rows, grid.format)
     rows = table.rows.with_columns(ROW_ORIGIN.alias("~row")).drop("line", "sheet")
     for name in {"~id", "~start", "~end"} & {*positions} if format == "neo4j csv" else ():
         header = grid.cells[positions[name]][at].strip()
@@ -202,7 +209,7 @@ def _nodes_beside(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _node_table(file: Input, rows: pl.DataFrame, format: str) -> GraphContents:
-    nodes = described_in(file, rows)
+    nodes = described_in(file, rows.select("~id", "~labels", "name") if format == "nodes" else rows)
     chunks = nodes.filter(pl.col("role") == CHUNK).select("title", "text", id="name")
     named = nodes.filter(pl.col("role") == ENTITY)["name"].count()
     note = f"it gives no triples, but names for the ids in tables of edges: {named:,}"

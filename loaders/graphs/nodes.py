@@ -111,7 +111,9 @@ def _sole_keys(entities: pl.DataFrame, own: list[str], ranked: list[str]) -> lis
     others = [key for key in own if key not in ranked and plain_key(key) not in ("id", "uuid", "uri")]
     if not others:
         return []
-    unnamed = entities.filter(*(column(key).is_null() for key in ranked), pl.lit(True))
-    held = unnamed.group_by("~labels").agg(column(key).count() > 0 for key in others).drop("~labels")
+    held = entities.group_by("~labels").agg(
+        column(key).count() > 0 for key in dict.fromkeys([*ranked, *others])
+    )
+    held = held.filter(*(~column(key) for key in ranked), pl.lit(True)).select(map(column, others))
     alone = held.filter(pl.sum_horizontal(pl.all()) == 1)
     return [key for key in others if alone[key].any()]
