@@ -110,7 +110,9 @@ RECORD_TABLES: Final[Mapping[str, Schema]] = {
         "text": _TEXT,
         "score": _FLOAT,
         "rank": _INT,
-        "evidence": _TEXT,
+        "evidence": _TEXT,  # a passage if there is a `document`, and otherwise kg's own words
+        "document": _TEXT,
+        "place": _TEXT,
     },
 }
 

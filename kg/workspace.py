@@ -24,6 +24,7 @@ from kg.jobs.enrich import extract, suggest
 from kg.jobs.evaluate import evaluate
 from kg.jobs.explain import concord, evidence, explain
 from kg.jobs.export import export, export_bytes
+from kg.jobs.export_plan import export_plan
 from kg.jobs.grounds import grounds
 from kg.jobs.judge import judge, judge_all, judgments, votes
 from kg.jobs.load import counts, load, status, unload
@@ -166,5 +167,6 @@ class Workspace:
     annotate = _method(annotate)
     export = _method(export)
     export_bytes = _method(export_bytes)
+    export_plan = _method(export_plan)
 
     push = _method(push)

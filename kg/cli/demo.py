@@ -32,7 +32,10 @@ RELATING = [
 ]
 ENRICHING = [
     ("Find what the ontology lacks.", "suggest --limit 8"),
-    ("Write the ontology back, with the additions that passed.", "export garden-enriched.ttl"),
+    (
+        "Write the ontology back with the valid triples. Without --valid, only what people accept is added.",
+        "export garden-enriched.ttl --valid",
+    ),
 ]
 NEXT = """\
 The demo is in {folder}, and the enriched ontology is garden-enriched.ttl. Try next:

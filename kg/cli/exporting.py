@@ -52,21 +52,39 @@ def export(
         str | None,
         typer.Option(metavar="NAME", help="For csv, tsv, json and xlsx: triples, suggestions or related."),
     ] = None,
-    unreviewed: Annotated[
-        bool, typer.Option("--unreviewed", help="Also assert what neither a score nor a person has decided.")
+    valid: Annotated[
+        bool, typer.Option("--valid", help="Also add what kg called valid, if it attaches to the ontology.")
     ] = False,
-    namespace: Annotated[
-        str | None, typer.Option(metavar="IRI", help="Where new concepts go; by default beside the others.")
+    unreviewed: Annotated[
+        bool, typer.Option("--unreviewed", help="As --valid, and the undecided too.")
+    ] = False,
+    ids: Annotated[
+        str | None,
+        typer.Option(metavar="RANGE", help="Ids for new concepts: PO:0030000, or PO:0030000-0030999."),
     ] = None,
+    namespace: Annotated[
+        str | None,
+        typer.Option(metavar="IRI", help="Name new concepts after their labels, in this namespace."),
+    ] = None,
+    additions_only: Annotated[
+        bool,
+        typer.Option("--additions-only", help="For rdfxml and turtle: leave out the original statements."),
+    ] = False,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="Write nothing. List what would change, and why the rest would not."),
+    ] = False,
 ) -> None:
     """Write the enriched ontology, or the graph, for another tool.
 
-    Only valid or accepted statements are added. The ontology's own statements are all kept.
+    Only what people accepted with `kg judge` is added. The ontology's own statements are all kept.
 
     \b
     Formats, and the file names that choose them:
       rdfxml   .owl .rdf    the ontology with its additions
       turtle   .ttl         the same, in Turtle
+      obo      .obo         the OBO file, with only lines added
+      kgcl     .kgcl        the additions, and rejected axioms to remove
       skos     .skos.ttl    a SKOS thesaurus
       robot    .robot.tsv   the additions, as a ROBOT template
       sssom    .sssom.tsv   mappings from terms to concepts
@@ -78,9 +96,26 @@ def export(
     \b
     Examples:
       kg export enriched.owl
+      kg export enriched.obo --ids PO:0030000
+      kg export additions.ttl --additions-only --valid
       kg export thesaurus.ttl --as skos
       kg export review.xlsx
     """
     workspace = open_workspace(ctx)
-    workspace.export(file, format, table=table, unreviewed=unreviewed, namespace=namespace)
+    if dry_run:
+        from kg.export.formats import format_for
+
+        plan = workspace.export_plan(format_for(format, file), valid=valid, unreviewed=unreviewed)
+        show(plan.drop("id"), Format.table, None)
+        return
+    workspace.export(
+        file,
+        format,
+        table=table,
+        valid=valid,
+        unreviewed=unreviewed,
+        namespace=namespace,
+        ids=ids,
+        additions_only=additions_only,
+    )
     workspace.reporter.notice(f"Wrote {file}.")

@@ -5,6 +5,8 @@ import json
 import polars as pl
 import polars.selectors as cs
 
+_FORMULA = r"^('*[=+\-@\t\r])"
+
 
 def flattened(frame: pl.DataFrame) -> pl.DataFrame:
     """Join lists of text with `|`, and write any other nested value as JSON."""
@@ -22,4 +24,6 @@ def flattened(frame: pl.DataFrame) -> pl.DataFrame:
 
 def spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:
     """Flatten, and put an apostrophe before text that a spreadsheet would run as a formula."""
-    return flattened(frame).with_columns(cs.string().str.replace(r"^('*[=+\-@\t\r])", "'$1"))
+    names = pl.Series(frame.columns, dtype=pl.String).str.replace(_FORMULA, "'$1")
+    safe = flattened(frame).with_columns(cs.string().str.replace(_FORMULA, "'$1"))
+    return safe.rename(dict(zip(frame.columns, names, strict=True)))

@@ -2,19 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.export.namespaces import KG, OBO, OBO_IN_OWL, OWL, RDF, RDFS, SKOS
+from kg.export.namespaces import DCTERMS, KG, OBO, OBO_IN_OWL, OWL, RDF, RDFS, SKOS
 from kg.model import RELATED
 from kg.relations import resolve_relation
 
 _PART_OF = OBO + "BFO_0000050"
 _OWN_RELATIONS = "urn:kg:relation:"
 _PROPERTY_TYPES = {OWL + "ObjectProperty", OWL + "TransitiveProperty", RDF + "Property"}
+_NO_LINKS = {OWL + "DatatypeProperty", OWL + "AnnotationProperty"}
+_DEFINITIONS = (SKOS + "definition", OBO + "IAO_0000115", OBO_IN_OWL + "hasDefinition")
 _CLASS_TYPES = {OWL + "Class", RDFS + "Class", SKOS + "Concept"}
 
 
@@ -25,11 +27,19 @@ class Conventions:
     skos: bool = False
     obo: bool = False
     label: str = RDFS + "label"
+    definition: str = SKOS + "definition"
     tagged: bool = True  # whether labels have a language tag
     properties: Mapping[str, str] = field(default_factory=dict)  # its own, by relation in lower case
     types: Mapping[str, set[str]] = field(default_factory=dict)
     classes: set[str] = field(default_factory=set)
     schemes: Mapping[str, str] = field(default_factory=dict)
+    used: Collection[str] = ()  # the properties of its statements
+
+    @property
+    def source(self) -> str:
+        """The property that names a document. Dublin Core's holds no text where it is an object property."""
+        is_link = OWL + "ObjectProperty" in self.types.get(DCTERMS + "source", ())
+        return KG + "source" if is_link else DCTERMS + "source"
 
     @property
     def concept_type(self) -> str:
@@ -78,16 +88,21 @@ def conventions_of(statements: Sequence[Triple]) -> Conventions:
             elif predicate == SKOS + "inScheme":
                 schemes[subject.value] = object.value
     properties: dict[str, str] = {}
-    for iri in sorted(iri for iri, kinds in types.items() if kinds & _PROPERTY_TYPES):
+    for iri in sorted(
+        iri for iri, kinds in types.items() if kinds & _PROPERTY_TYPES and not kinds & _NO_LINKS
+    ):
         for name in (names.get(iri, iri), re.split("[#/:]", iri)[-1]):
             relation, flipped = resolve_relation(name)
             if not flipped:
                 properties.setdefault(relation.lower(), iri)
     is_skos = any(SKOS + "Concept" in kinds for kinds in types.values())
     skos = is_skos and uses[SKOS + "broader"] + uses[SKOS + "narrower"] >= uses[RDFS + "subClassOf"]
+    obo = any(predicate.startswith(OBO_IN_OWL) for predicate in uses)
     return Conventions(
         skos=skos,
-        obo=any(predicate.startswith(OBO_IN_OWL) for predicate in uses),
+        obo=obo,
+        definition=max(_DEFINITIONS, key=lambda iri: (uses[iri], obo and iri.startswith(OBO))),
+        used=uses,
         label=SKOS + "prefLabel"
         if uses[SKOS + "prefLabel"] + skos > uses[RDFS + "label"]
         else RDFS + "label",

@@ -15,6 +15,8 @@ class ExportFormat(NamedTuple):
 FORMATS = {
     "rdfxml": ExportFormat(".owl", "application/rdf+xml", "The ontology with its additions, in RDF/XML"),
     "turtle": ExportFormat(".ttl", "text/turtle", "The ontology with its additions, in Turtle"),
+    "obo": ExportFormat(".obo", "text/plain", "The OBO file that was loaded, with only lines added"),
+    "kgcl": ExportFormat(".kgcl", "text/plain", "The additions, and the removal of rejected axioms, in KGCL"),
     "skos": ExportFormat(".skos.ttl", "text/turtle", "A SKOS thesaurus"),
     "robot": ExportFormat(".robot.tsv", "text/tab-separated-values", "The additions, as a ROBOT template"),
     "sssom": ExportFormat(".sssom.tsv", "text/tab-separated-values", "Mappings from terms to concepts"),
@@ -30,6 +32,9 @@ FORMATS = {
     ),
 }
 
+LISTINGS = ("csv", "tsv", "json", "xlsx")
+"""These list every row of a table. The others, but for GraphML, assert what they hold."""
+ASSERTING = [name for name in FORMATS if name not in (*LISTINGS, "graphml")]
 XML_SUFFIXES = (".owl", ".rdf", ".xml")
 
 _ALIASES = {"ttl": "turtle", "rdf": "rdfxml", "rdf/xml": "rdfxml", "xml": "rdfxml", "excel": "xlsx"}

@@ -22,6 +22,13 @@ def graphml(network: "nx.MultiDiGraph[str]") -> bytes:
     # By default an edge's id is its key, which is 0 for nearly all of them.
     for number, attributes in enumerate(edges):
         attributes["number"] = number
+    # A node's id holds its term, and two ids must not become one.
+    unfit = [node for node in network if NOT_XML.search(node)]
+    escaped = {node: NOT_XML.sub(lambda found: f"%U{ord(found[0]):04X}", node) for node in unfit}
     buffer = BytesIO()
-    nx.write_graphml(network, buffer, edge_id_from_attribute="number")
+    nx.write_graphml(
+        nx.relabel_nodes(network, escaped, copy=False) if unfit else network,
+        buffer,
+        edge_id_from_attribute="number",
+    )
     return buffer.getvalue()

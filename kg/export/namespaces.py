@@ -9,6 +9,8 @@ XSD = "http://www.w3.org/2001/XMLSchema#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 OBO = "http://purl.obolibrary.org/obo/"
 OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+DUBLIN_CORE = "http://purl.org/dc/"
+DCTERMS = DUBLIN_CORE + "terms/"
 KG = "urn:kg:schema:"
 
 PREFIXES = {
@@ -19,6 +21,7 @@ PREFIXES = {
     "skos": SKOS,
     "obo": OBO,
     "oboInOwl": OBO_IN_OWL,
+    "dcterms": DCTERMS,
     "kg": KG,
 }
 
@@ -34,3 +37,9 @@ def declared_prefixes(content: bytes) -> dict[str, str]:
         re.ASCII,
     )
     return {prefix: namespace for prefix, namespace in found if not prefix.lower().startswith("xml")}
+
+
+def obo_curie(iri: str) -> str | None:
+    """PO:0009005 for the IRI of an OBO Foundry term, and None for any other."""
+    found = re.fullmatch(rf"{re.escape(OBO)}([A-Za-z]\w*?)_(\d+)", iri, re.ASCII)
+    return f"{found[1]}:{found[2]}" if found else None

@@ -1,6 +1,6 @@
 """The statements of an enriched ontology, and of a SKOS thesaurus."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
@@ -8,56 +8,47 @@ import polars as pl
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from kg.export.additions import Enrichment
-from kg.export.conventions import Conventions, conventions_of
-from kg.export.namespaces import KG, OWL, RDF, RDFS, SKOS, XSD
+from kg.export.conventions import Conventions
+from kg.export.namespaces import DCTERMS, KG, OWL, RDF, RDFS, SKOS, XSD
 from kg.model import EXACT, RELATED
 
 Node = str | NamedNode | BlankNode  # a string is an IRI
+Note = str | float | None
 
 _TYPE = RDF + "type"
+_SKOS_LINKS = {SKOS + name for name in ("broader", "related", "closeMatch")}
+_THESAURUS = Conventions(
+    skos=True,
+    label=SKOS + "prefLabel",
+    used={*_SKOS_LINKS, SKOS + "prefLabel", SKOS + "altLabel", SKOS + "definition", DCTERMS + "source"},
+)
+_ADDITIONS = "urn:kg:additions"
+_DECLARATIONS = {OWL + kind for kind in ("Class", "NamedIndividual", "ObjectProperty", "AnnotationProperty")}
 
 
-def merged(originals: Iterable[Iterable[Triple]]) -> list[Triple]:
-    """All statements of several files, each once. Blank nodes of different files stay apart."""
-    numbers = count()
-    statements: dict[Triple, None] = {}
-    for original in originals:
-        blanks: dict[BlankNode, BlankNode] = {}
-        for statement in original:
-            if type(statement.subject) is NamedNode and type(statement.object) in (NamedNode, Literal):
-                statements[statement] = None
-                continue
-            for terms in _without_triple_terms(statement):
-                for term in terms:
-                    if isinstance(term, BlankNode) and term not in blanks:
-                        blanks[term] = BlankNode(f"b{next(numbers)}")
-                subject, predicate, object = terms
-                statements[Triple(blanks.get(subject, subject), predicate, blanks.get(object, object))] = None
-    return list(statements)
-
-
-def _without_triple_terms(statement: Triple) -> Iterator[tuple[Any, ...]]:
-    """The OWL API and rdflib read no RDF 1.2, so a quoted triple is spelled out as RDF 1.1 does it."""
-    subject, predicate, object = statement
-    if not isinstance(object, Triple):
-        yield subject, predicate, object
-        return
-    node: Any = subject
-    if predicate != NamedNode(RDF + "reifies"):
-        node = BlankNode()
-        yield subject, predicate, node
-    yield node, NamedNode(_TYPE), NamedNode(RDF + "Statement")
-    for part, term in zip(("subject", "predicate", "object"), object, strict=True):
-        yield from _without_triple_terms(Triple(node, NamedNode(RDF + part), term))
-
-
-def enriched(original: list[Triple], enrichment: Enrichment) -> list[Triple]:
-    """The original statements, then each addition with its score as an axiom annotation."""
-    conventions = conventions_of(original)
+def enriched(original: list[Triple], enrichment: Enrichment, conventions: Conventions) -> list[Triple]:
+    """The original statements, then each addition with its grounds as axiom annotations."""
     writer = _Writer(conventions, enrichment.lang, original)
     if not original:
         writer.add(enrichment.namespace.rstrip("#/"), _TYPE, OWL + "Ontology")
     writer.extend(enrichment, annotated=True)
+    return list(writer.statements)
+
+
+def additions_alone(enrichment: Enrichment, conventions: Conventions) -> list[Triple]:
+    """An ontology to merge with the original. It declares what it mentions, so that it also opens alone."""
+    writer = _Writer(conventions, enrichment.lang, [])
+    writer.add(_ADDITIONS, _TYPE, OWL + "Ontology")
+    writer.extend(enrichment, annotated=True)
+    mentioned = {term.value: None for each in writer.statements for term in each if type(term) is NamedNode}
+    for iri in mentioned:
+        kinds = set(conventions.types.get(iri, ()))
+        if iri in conventions.classes and not conventions.skos:
+            kinds.add(OWL + "Class")
+        if OWL + "Class" in kinds:
+            kinds.discard(OWL + "NamedIndividual")
+        for kind in sorted(kinds & _DECLARATIONS):
+            writer.add(iri, _TYPE, kind)
     return list(writer.statements)
 
 
@@ -66,7 +57,7 @@ def thesaurus(enrichment: Enrichment) -> list[Triple]:
     scheme = enrichment.namespace + "kg-thesaurus"
     live = enrichment.concepts.filter(~pl.col("deprecated").fill_null(False))
     uris = pl.concat([live["uri"], enrichment.new_concepts["uri"]]).sort()
-    writer = _Writer(Conventions(skos=True, label=SKOS + "prefLabel"), enrichment.lang, [])
+    writer = _Writer(_THESAURUS, enrichment.lang, [])
     writer.add(scheme, _TYPE, SKOS + "ConceptScheme")
     for uri in uris:
         writer.add(uri, _TYPE, SKOS + "Concept")
@@ -110,9 +101,18 @@ class _Writer:
 
     def extend(self, enrichment: Enrichment, annotated: bool) -> None:
         conventions = self._conventions
-        for uri, text in enrichment.new_concepts.iter_rows():
+        for row in enrichment.described_concepts.iter_rows(named=True):
+            uri = row["uri"]
             self.add(uri, _TYPE, conventions.concept_type)
-            self.add(uri, self._declared(conventions.label), self.text(text))
+            self.add(uri, self._declared(conventions.label), self.text(row["text"]))
+            if row["definition"]:
+                definition = (uri, self._declared(conventions.definition), self.text(row["definition"]))
+                self.add(*definition)
+                if annotated:
+                    self._annotate(definition, {conventions.source: row["source"]})
+                else:
+                    self._note(uri, {conventions.source: row["source"]})
+            self._note(uri, {KG + "evidence": row["evidence"], conventions.source: row["evidence_source"]})
         for row in enrichment.additions.iter_rows(named=True):
             axiom = self._axiom(row)
             if _triple(*axiom) in self.statements:
@@ -121,7 +121,8 @@ class _Writer:
             if row["subject_new"] and (scheme := conventions.schemes.get(row["object_uri"])):
                 self.add(row["subject_uri"], SKOS + "inScheme", scheme)
             if annotated:
-                self._annotate(axiom, row)
+                notes = {KG + name: row[name] for name in ("status", "measure", "score", "evidence")}
+                self._annotate(axiom, notes | {conventions.source: row["source"]})
 
     def _axiom(self, row: dict[str, Any]) -> tuple[str, str, Node | Literal]:
         conventions = self._conventions
@@ -143,23 +144,30 @@ class _Writer:
         self.add(restriction, OWL + ("hasValue" if individuals[1] else "someValuesFrom"), object)
         return subject, link, restriction
 
-    def _annotate(self, axiom: tuple[str, str, Node | Literal], row: dict[str, Any]) -> None:
+    def _annotate(self, axiom: tuple[str, str, Node | Literal], notes: Mapping[str, Note]) -> None:
         node = next(self._blanks)
         self.add(node, _TYPE, OWL + "Axiom")
         for part, term in zip(("Source", "Property", "Target"), axiom, strict=True):
             self.add(node, f"{OWL}annotated{part}", term)
-        self.add(node, self._declared(KG + "status"), Literal(row["status"]))
-        if row["score"] is not None:
-            self.add(node, self._declared(KG + "measure"), Literal(row["measure"]))
-            score = Literal(f"{row['score']:.6g}", datatype=NamedNode(XSD + "double"))
-            self.add(node, self._declared(KG + "score"), score)
+        self._note(node, notes)
+
+    def _note(self, subject: Node, notes: Mapping[str, Note]) -> None:
+        for property, value in notes.items():
+            if isinstance(value, str):
+                self.add(subject, self._declared(property), Literal(value))
+            elif value is not None:
+                number = Literal(f"{value:.6g}", datatype=NamedNode(XSD + "double"))
+                self.add(subject, self._declared(property), number)
 
     def _declared(self, iri: str, kind: str = "AnnotationProperty", label: str | None = None) -> str:
-        """OWL must be told what kind each property is."""
-        known = iri in self._conventions.types or iri.startswith(RDFS)
-        if not known and not (self._conventions.skos and iri.startswith(SKOS)):
-            self.add(iri, _TYPE, OWL + kind)
-            if label:
+        """OWL must be told what kind each property is. A SKOS vocabulary is left as informal as it is."""
+        conventions = self._conventions
+        types = conventions.types.get(iri, set())
+        known = iri.startswith(RDFS) or any(each.startswith(OWL) for each in types)
+        if not known and not (conventions.skos and iri in conventions.used):
+            is_link = conventions.skos and iri in _SKOS_LINKS
+            self.add(iri, _TYPE, OWL + ("ObjectProperty" if is_link else kind))
+            if label and not types and iri not in conventions.used:
                 self.add(iri, RDFS + "label", Literal(label))
         return iri
 

@@ -10,7 +10,12 @@ from kg.errors import InputError
 from kg.export.cells import flattened
 
 _MAX_ROWS = 1_048_575
-_WIDTHS = {"subject": 32, "object": 32, "seed": 32, "term": 32, "reason": 44, "evidence": 90, "sources": 24}
+_WIDTHS = {
+    **dict.fromkeys(("subject", "object", "seed", "term", "document", "proposal"), 32),
+    "reason": 44,
+    "evidence": 90,
+    "sources": 24,
+}
 
 
 def review_sheet(tables: Mapping[str, pl.DataFrame]) -> bytes:
@@ -37,6 +42,8 @@ def review_sheet(tables: Mapping[str, pl.DataFrame]) -> bytes:
             for series in flattened(table):
                 # The general `write` would run "{=1}" as an array formula, whatever the options say.
                 write = sheet.write_number if series.dtype.is_numeric() else sheet.write_string
+                if series.dtype == pl.Boolean:
+                    write = sheet.write_boolean
                 place = columns.index(series.name)
                 for row, value in enumerate(series, 1):
                     if value is not None:

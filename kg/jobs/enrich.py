@@ -15,6 +15,7 @@ from kg.relations import resolve_relation
 from kg.state import State
 
 if TYPE_CHECKING:
+    from kg.corpus.index import Corpus
     from kg.scoring.algebra import Floats
     from kg.scoring.placement.signals import Findings, Hierarchy
 
@@ -98,6 +99,7 @@ def suggest(state: State, *terms: str, min_score: float = MIN_SCORE) -> pl.DataF
         )
         rows = proposals(hierarchy, findings, partial(plausibility, state), judged, min_score)
         rows = rows.with_columns(evidence=pl.coalesce(sentences_of(corpus, rows), "reason"))
+        rows = rows.hstack(_whereabouts(corpus, rows))
         rows = identified(rows, view.lang).select(list(TABLES["suggestions"]))
         # An accepted suggestion stays stored, since an export needs its concept and its written form.
         untouched = ~pl.col("subject").is_in(findings.terms["name"].implode()) & findings.asked
@@ -106,6 +108,22 @@ def suggest(state: State, *terms: str, min_score: float = MIN_SCORE) -> pl.DataF
     if findings.near is None:
         state.reporter.notice("These come from patterns and head words alone. `kg thesaurus` adds more.")
     return rows.select("subject", "relation", "object", "score", "rank", "evidence", "text", "uri", "id")
+
+
+def _whereabouts(corpus: "Corpus", rows: pl.DataFrame) -> pl.DataFrame:
+    """The `document` and `place` of each row's `segment` and `sentence`; null where those are."""
+    rows = rows.select("segment", "sentence").with_row_index()
+    parts = [
+        corpus.segments[number].whereabouts(part["sentence"].to_numpy()).with_columns(part["index"])
+        for (number,), part in rows.drop_nulls().group_by("segment")
+    ]
+    found = pl.concat(
+        [pl.DataFrame(schema={"index": pl.UInt32, "source": pl.String, "place": pl.String}), *parts],
+        how="diagonal",
+    )
+    return rows.join(found, on="index", how="left", maintain_order="left").select(
+        document="source", place="place"
+    )
 
 
 def _require_corpus(state: State) -> None:

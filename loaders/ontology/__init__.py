@@ -2,8 +2,9 @@
 
 from kg.loaders.ontology.graph_tables import Derived, derive
 from kg.loaders.ontology.local_copies import LocalCopies
+from kg.loaders.ontology.obo import obo_outline
 from kg.loaders.ontology.parsing import original_triples
-from kg.loaders.ontology.reading import Ontology, missing_imports, read_ontology
+from kg.loaders.ontology.reading import Ontology, address_key, missing_imports, read_ontology
 from kg.loaders.ontology.syntaxes import SUFFIXES, sniff
 
 __all__ = [
@@ -11,8 +12,10 @@ __all__ = [
     "Derived",
     "LocalCopies",
     "Ontology",
+    "address_key",
     "derive",
     "missing_imports",
+    "obo_outline",
     "original_triples",
     "read_ontology",
     "sniff",

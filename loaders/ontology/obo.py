@@ -3,27 +3,18 @@
 The OBO libraries reject a whole file for one untidy date or cross-reference, or drop synonyms.
 """
 
-import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from urllib.parse import urljoin
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
+from kg.loaders.ontology.obo_stanzas import QUOTED, Stanza, stanzas_of, unescaped
 from kg.loaders.ontology.repairs import Repairs, named_node
 from kg.loaders.ontology.syntaxes import ParseError
 from kg.loaders.ontology.vocabulary import OBO, PREFIXES
 
 Node = NamedNode | BlankNode
-
-_QUOTED = r'"((?:[^"\\]|\\.)*+)"'
-_QUALIFIER = rf'([^\s=,{{}}"]++)\s*=\s*(?:{_QUOTED}|([^\s,{{}}"]++))'
-_QUALIFIERS = rf"\{{\s*+(?:{_QUALIFIER}[\s,]*+)*\}}(?=\s*$|\s*!)"
-_ENDING = re.compile(rf"\\.|{_QUOTED}|\[[^\[\]]*+\]|(?<!#)!|{_QUALIFIERS}")
-# In free text, people leave the mark of "Yahoo! Mail" unescaped.
-_TEXT_ENDING = re.compile(rf"\\.|{_QUOTED}|(?<=\s)!|{_QUALIFIERS}")
-_ESCAPES = {"n": "\n", "t": "\t", "W": " "}
 
 _STANZAS = {"Term": "owl:Class", "Typedef": "owl:ObjectProperty", "Instance": "owl:NamedIndividual"}
 # Any other tag becomes the oboInOwl property of its own name.
@@ -56,6 +47,11 @@ _TYPEDEF_LINK_TAGS = _LINK_TAGS | {
 }
 _TRAITS = ("transitive", "symmetric", "asymmetric", "reflexive", "functional", "inverse_functional")
 _TRAIT_TAGS = {f"is_{trait}": f"owl:{trait.title().replace('_', '')}Property" for trait in _TRAITS}
+_CHAIN_TAGS = ("transitive_over", "holds_over_chain", "equivalent_to_chain")
+_DEFINING_TAGS = {
+    "subsetdef": ("oboInOwl:SubsetProperty", "rdfs:comment"),
+    "synonymtypedef": ("oboInOwl:SynonymTypeProperty", "rdfs:label"),
+}
 _SCOPES = ("EXACT", "BROAD", "NARROW", "RELATED")
 _CARDINALITIES = {
     "cardinality": "owl:qualifiedCardinality",
@@ -65,28 +61,10 @@ _CARDINALITIES = {
 _LOGICAL_QUALIFIERS = {*_CARDINALITIES, "all_only", "all_some", "gci_relation", "gci_filler"}
 
 
-@dataclass
-class Stanza:
-    kind: str  # empty for the header
-    line: int
-    clauses: list[tuple[int, str, str, dict[str, str]]] = field(default_factory=list)
-
-    def values(self, wanted: str) -> list[str]:
-        return [value for _, tag, value, _ in self.clauses if tag == wanted]
-
-
 def obo_triples(text: str, base: str, repairs: Repairs) -> Iterator[Triple]:
-    stanzas = _stanzas(text)
+    stanzas = stanzas_of(text)
     header = next(stanzas)
-    translator = OboTranslator(
-        header, set(re.findall(r"^id:\s*([^\s!{]+)", text, re.MULTILINE)), base, repairs
-    )
-    # A relation's IRI is in its Typedef, which comes after the terms that use it.
-    for typedef in re.finditer(r"^[ \t]*\[Typedef\].*(?:\n(?![ \t]*\[).*)*", text, re.MULTILINE):
-        try:
-            translator.declare(list(_stanzas(typedef[0]))[1])
-        except ParseError:
-            break  # met again below, where its line is known
+    translator = _translator(text, header, base, repairs)
     yield from translator.translate(header)
     for stanza in stanzas:
         if stanza.kind in _STANZAS:
@@ -95,35 +73,37 @@ def obo_triples(text: str, base: str, repairs: Repairs) -> Iterator[Triple]:
             repairs.note("skipped a stanza of an unknown kind", f"[{stanza.kind}] on line {stanza.line}")
 
 
-def _stanzas(text: str) -> Iterator[Stanza]:
-    stanza = Stanza("", 1)
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        line = line.strip()
-        if not line or line[0] in "!#":
-            continue
-        if line[0] == "[" and (opening := re.fullmatch(r"\[(\w+)\]\s*(?:!.*)?", line)):
-            yield stanza
-            stanza = Stanza(opening[1].title(), number)
-            continue
-        tag, colon, value = line.partition(":")
-        if not colon or " " in tag.rstrip():
-            raise ParseError(f"expected 'tag: value', not {line[:60]!r}", number)
-        stanza.clauses.append((number, tag.rstrip(), *_without_ending(tag.rstrip(), value)))
-    yield stanza
+def obo_outline(text: str, base: str) -> tuple[list[tuple[str, int, str, str, str]], dict[str, str]]:
+    """Where things stand in a file, and the id by which it knows each IRI.
+
+    Each clause of a stanza comes as the stanza's IRI, the line, the stanza's kind, the tag and the value.
+    """
+    found = list(stanzas_of(text))
+    translator = _translator(text, found[0], base, Repairs())
+    clauses, ids = [], {}
+    for stanza in found[1:]:
+        iri = translator.iri(name := next(iter(stanza.values("id")), ""))
+        ids[iri] = name
+        clauses += [(iri, line, stanza.kind, tag, value) for line, tag, value, _ in stanza.clauses]
+    links = (value.split()[:2] for *_, tag, value in clauses if tag in ("is_a", "relationship"))
+    return clauses, {translator.iri(name): name for names in links for name in names if '"' not in name} | ids
 
 
-def _without_ending(tag: str, value: str) -> tuple[str, dict[str, str]]:
-    """A clause's value without its comment, and its `{key="value"}` qualifiers."""
-    if "!" in value or "{" in value:
-        for found in (_TEXT_ENDING if tag in ("name", "comment", "remark") else _ENDING).finditer(value):
-            if found[0][0] in "!{":
-                pairs = re.findall(_QUALIFIER, found[0])
-                return value[: found.start()].strip(), {key: quoted or bare for key, quoted, bare in pairs}
-    return value.strip(), {}
+def _qualifier_property(key: str) -> str:
+    return key if ":" in key else _TEXT_TAGS.get(key, f"oboInOwl:{key}")
 
 
-def _unescaped(text: str) -> str:
-    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), text) if "\\" in text else text
+def _translator(text: str, header: Stanza, base: str, repairs: Repairs) -> "OboTranslator":
+    translator = OboTranslator(
+        header, set(re.findall(r"^id:\s*([^\s!{]+)", text, re.MULTILINE)), base, repairs
+    )
+    # A relation's IRI is in its Typedef, which comes after the terms that use it.
+    for typedef in re.finditer(r"^[ \t]*\[Typedef\].*(?:\n(?![ \t]*\[).*)*", text, re.MULTILINE):
+        try:
+            translator.declare(list(stanzas_of(typedef[0]))[1])
+        except ParseError:
+            break  # met again below, where its line is known
+    return translator
 
 
 class OboTranslator:
@@ -146,6 +126,9 @@ class OboTranslator:
             if "true" in typedef.values("is_metadata_tag"):
                 self._annotations.add(name)
 
+    def iri(self, name: str) -> str:
+        return self._node(name).value
+
     def translate(self, stanza: Stanza) -> list[Triple]:
         self._triples = []
         line = stanza.line
@@ -157,6 +140,8 @@ class OboTranslator:
                     continue
                 if tag in ("intersection_of", "union_of") and stanza.kind == "Term":
                     operands.setdefault(tag, []).append(self._class(value.split(), qualifiers))
+                elif tag in _DEFINING_TAGS and not stanza.kind:
+                    self._define(tag, value)
                 else:
                     self._clause(stanza, subject, tag, value, qualifiers)
             for tag, members in operands.items():
@@ -177,7 +162,11 @@ class OboTranslator:
     def _clause(
         self, stanza: Stanza, subject: Node, tag: str, value: str, qualifiers: dict[str, str]
     ) -> None:
-        notes = [(key, text) for key, text in qualifiers.items() if key not in _LOGICAL_QUALIFIERS]
+        notes: list[tuple[str, Node | Literal]] = [
+            (_qualifier_property(key), Literal(unescaped(text)))
+            for key, text in qualifiers.items()
+            if key not in _LOGICAL_QUALIFIERS
+        ]
         if "gci_relation" in qualifiers and "gci_filler" in qualifiers:
             # The clause holds only under a condition, so it is not about the term as a whole.
             condition = self._class([qualifiers["gci_relation"], qualifiers["gci_filler"]], {})
@@ -189,17 +178,24 @@ class OboTranslator:
         elif tag in ("relationship", "property_value"):
             predicate, target = self._relationship(stanza.kind, tag, value, qualifiers)
         elif tag == "def" or tag.endswith("synonym"):
-            predicate, target, xrefs = self._quotation(tag, value)
-            notes += [("oboInOwl:hasDbXref", xref) for xref in xrefs]
+            predicate, target, cited = self._quotation(tag, value)
+            notes += cited
+        elif tag in _CHAIN_TAGS and stanza.kind == "Typedef":
+            steps: list[Node] = [self._node(name) for name in value.split()]
+            predicate = "owl:propertyChainAxiom"
+            target = self._list([subject, *steps] if tag == "transitive_over" else steps)
+        elif tag == "xref" and (described := re.fullmatch(rf"(.*?\S)\s+{QUOTED}", value)):
+            predicate, target = _TEXT_TAGS[tag], Literal(unescaped(described[1]))
+            notes.append(("rdfs:label", Literal(unescaped(described[2]))))
         elif tag == "import":
-            address = urljoin(self._base, _unescaped(value))
+            address = urljoin(self._base, unescaped(value))
             predicate, target = "owl:imports", named_node(address, self._repairs)
         elif tag == "is_obsolete":
             predicate, target = "owl:deprecated", Literal(value.lower() == "true")
         elif tag in _TRAIT_TAGS and value == "true":
             predicate, target = "rdf:type", self._node(_TRAIT_TAGS[tag])
         else:
-            predicate, target = _TEXT_TAGS.get(tag, f"oboInOwl:{tag}"), Literal(_unescaped(value))
+            predicate, target = _TEXT_TAGS.get(tag, f"oboInOwl:{tag}"), Literal(unescaped(value))
         self._add(subject, predicate, target)
         if tag == "alt_id" and stanza.kind == "Term" and value not in self._defined:
             merged = self._node(value)
@@ -211,16 +207,25 @@ class OboTranslator:
             self._add(axiom, "owl:annotatedSource", subject)
             self._add(axiom, "owl:annotatedProperty", self._node(predicate))
             self._add(axiom, "owl:annotatedTarget", target)
-            for key, text in notes:
-                self._add(axiom, key if ":" in key else f"oboInOwl:{key}", Literal(_unescaped(text)))
+            for property, note in notes:
+                self._add(axiom, property, note)
+
+    def _define(self, tag: str, value: str) -> None:
+        """A subset or a type of synonym is an annotation property."""
+        defined = self._node(value.split()[0])
+        parent, described = _DEFINING_TAGS[tag]
+        self._add(defined, "rdf:type", self._node("owl:AnnotationProperty"))
+        self._add(defined, "rdfs:subPropertyOf", self._node(parent))
+        if found := re.search(rf"{QUOTED}\s*(\w*)", value):
+            self._add(defined, described, Literal(unescaped(found[1])))
+            if found[2] in _SCOPES:
+                self._add(defined, "oboInOwl:hasScope", self._node(f"oboInOwl:has{found[2].title()}Synonym"))
 
     def _relationship(
         self, kind: str, tag: str, value: str, qualifiers: dict[str, str]
     ) -> tuple[str, Node | Literal]:
-        if literal := re.match(rf"(\S+)\s+{_QUOTED}\s*(\S*)", value):
-            return literal[1], Literal(
-                _unescaped(literal[2]), datatype=self._node(literal[3] or "xsd:string")
-            )
+        if literal := re.match(rf"(\S+)\s+{QUOTED}\s*(\S*)", value):
+            return literal[1], Literal(unescaped(literal[2]), datatype=self._node(literal[3] or "xsd:string"))
         words = value.split()
         if len(words) < 2:
             raise ParseError(f"{tag} needs a relation and a target")
@@ -230,20 +235,23 @@ class OboTranslator:
             self._add(self._node(words[0]), "rdf:type", self._node("owl:AnnotationProperty"))
         return words[0], self._node(words[1])
 
-    def _quotation(self, tag: str, value: str) -> tuple[str, Literal, list[str]]:
-        """The property, text and cross-references of a definition or synonym."""
-        found = re.match(rf"{_QUOTED}([^\[]*)(.*)", value)
+    def _quotation(self, tag: str, value: str) -> tuple[str, Literal, list[tuple[str, Node | Literal]]]:
+        """The property, the text, and the cross-references and type of a definition or synonym."""
+        found = re.match(rf"{QUOTED}([^\[]*)(.*)", value)
         if not found:
             raise ParseError(f"the text of {tag} must stand between quotation marks")
-        text = Literal(_unescaped(found[1]))
-        xrefs = re.findall(r"(?:[^\s,\[\]\\]|\\.)+", re.sub(_QUOTED, "", found[3]))
+        text = Literal(unescaped(found[1]))
+        xrefs = re.findall(r"(?:[^\s,\[\]\\]|\\.)+", re.sub(QUOTED, "", found[3]))
+        notes: list[tuple[str, Node | Literal]] = [(_TEXT_TAGS["xref"], Literal(unescaped(x))) for x in xrefs]
         if tag == "def":
-            return "IAO:0000115", text, xrefs
+            return "IAO:0000115", text, notes
+        types = [word for word in found[2].split() if word.upper() not in _SCOPES]
+        notes += [("oboInOwl:hasSynonymType", self._node(name)) for name in types[:1]]
         stated = f"{found[2]} {tag.removesuffix('_synonym')}".upper().split()
         scope = next((word for word in stated if word in _SCOPES), None)
         if not scope:
             self._repairs.note("read a synonym with no scope as RELATED", text.value)
-        return f"oboInOwl:has{(scope or 'related').title()}Synonym", text, xrefs
+        return f"oboInOwl:has{(scope or 'related').title()}Synonym", text, notes
 
     def _class(self, words: list[str], qualifiers: dict[str, str]) -> Node:
         """A named class, or the restriction that a relation and its target stand for."""
@@ -265,15 +273,18 @@ class OboTranslator:
         others = self._class(words, {key: qualifiers[key] for key in bounds[1:]})
         return self._combined("intersectionOf", [restriction, others])
 
-    def _combined(self, operator: str, members: list[Node]) -> BlankNode:
+    def _list(self, members: list[Node]) -> Node:
         rest: Node = self._node("rdf:nil")
         for member in reversed(members):
             cell = BlankNode()
             self._add(cell, "rdf:first", member)
             self._add(cell, "rdf:rest", rest)
             rest = cell
+        return rest
+
+    def _combined(self, operator: str, members: list[Node]) -> BlankNode:
         whole = self._blank("owl:Class")
-        self._add(whole, f"owl:{operator}", rest)
+        self._add(whole, f"owl:{operator}", self._list(members))
         return whole
 
     def _blank(self, kind: str) -> BlankNode:
@@ -286,7 +297,7 @@ class OboTranslator:
 
     def _node(self, name: str) -> NamedNode:
         if name not in self._nodes:
-            prefix, colon, local = _unescaped(name).partition(":")
+            prefix, colon, local = unescaped(name).partition(":")
             if not colon:
                 iri = self._namespace + prefix
             elif local.startswith("//") or prefix == "urn":

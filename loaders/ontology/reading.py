@@ -90,14 +90,15 @@ def read_ontology(path: Path, content: bytes, syntax: str, copies: LocalCopies) 
     )
 
 
+def address_key(address: str) -> str:
+    """What the usual spellings of one ontology's address share."""
+    return re.sub(r"^https?:|(?:\.(?:owl|obo|rdf|ttl))?[#/]*$", "", address)
+
+
 def missing_imports(not_found: Sequence[str], loaded: Iterable[str]) -> str | None:
     """One warning for all the imports that are neither found nor among the `loaded` addresses."""
-
-    def key(address: str) -> str:
-        return re.sub(r"^https?:|(?:\.(?:owl|obo|rdf|ttl))?[#/]*$", "", address)
-
-    present = set(map(key, [*loaded, *BUILT_IN]))
-    missing = list({key(a): a[:200] for a in not_found if key(a) not in present}.values())
+    present = set(map(address_key, [*loaded, *BUILT_IN]))
+    missing = list({address_key(a): a[:200] for a in not_found if address_key(a) not in present}.values())
     if not missing:
         return None
     more = f" and {len(missing) - 3:,} more" if len(missing) > 3 else ""

@@ -35,8 +35,31 @@ TRIPLES = [
 ]
 
 
+PASSAGE = "Grow herbs such as basil."
+
+
+def outdate(workspace):
+    with workspace.state.writing() as change:
+        change.graph.meta["scores"] = {"webp": {}}
+
+
+def with_valid(workspace, folder, *triples):
+    """Load triples, each as "subject,relation,object", with the verdict that they are valid."""
+    (folder / "valid.csv").write_text("\n".join(["subject,relation,object", *triples]))
+    workspace.load(folder / "valid.csv")
+    with workspace.state.writing() as change:
+        status = (
+            pl.when(pl.col("sources").list.contains("valid.csv")).then(pl.lit("valid")).otherwise("status")
+        )
+        change.graph.put("triples", change.graph.read("triples").with_columns(status=status))
+
+
 @pytest.fixture
 def garden(workspace, tmp_path):
+    return fill_garden(workspace, tmp_path)
+
+
+def fill_garden(workspace, tmp_path):
     """An ontology, with triples in every state, two suggestions and two related terms."""
     schema = ["subject", "relation", "object", "status", "judgment"]
     rows = pl.DataFrame(TRIPLES, schema, orient="row")
@@ -57,6 +80,9 @@ def garden(workspace, tmp_path):
     with workspace.state.writing() as change:
         graph = change.graph
         verdicts = rows.select(schema[:4]).with_columns(measure=pl.lit("webp"), theta=16.0)
+        grounds = {"basis": "text", "evidence": PASSAGE, "document": "herbs.pdf", "place": "p. 2"}
+        stated = pl.col("subject").is_in(["basil", "rake"])
+        verdicts = verdicts.with_columns(pl.when(stated).then(pl.lit(v)).alias(k) for k, v in grounds.items())
         graph.put("triples", graph.read("triples").update(verdicts, on=schema[:3]).with_columns(webp=42.5))
         found = pl.concat([graph.read("suggestions"), identified(suggestions, "en")], how="diagonal")
         graph.put("suggestions", found.select(list(TABLES["suggestions"])))

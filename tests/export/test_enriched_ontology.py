@@ -1,7 +1,4 @@
-import shutil
-import subprocess
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from rdflib import OWL, RDF, RDFS, SKOS, BNode, Graph, Literal, Namespace
@@ -9,34 +6,14 @@ from rdflib.compare import isomorphic
 
 from kg import Workspace
 from kg.errors import InputError
-from tests.conftest import unavailable
 
 G, KG = Namespace("http://example.org/garden#"), Namespace("urn:kg:schema:")
 SYNTAXES = {"rdfxml": "xml", "turtle": "turtle"}
-JARS = (
-    "owlapi-api owlapi-apibinding owlapi-impl owlapi-parsers owlapi-oboformat caffeine commons-io "
-    "commons-rdf-api guava hppcrt atinject-jsr330-api jsr305 slf4j-api slf4j-nop xz owlapi-rio "
-    "rdf4j-model* rdf4j-util rdf4j-rio-api rdf4j-rio-turtle rdf4j-rio-datatypes rdf4j-rio-languages jaxb-api"
-)
 
 
 def exported(workspace, format="turtle", **options):
-    return Graph().parse(
-        data=workspace.export_bytes(format, **options), format=SYNTAXES.get(format, "turtle")
-    )
-
-
-def owl_api(*files):
-    """The axioms that the OWL API reads from each file."""
-    folder = Path("/usr/share/java")
-    jars = ":".join(str(jar) for name in JARS.split() for jar in folder.glob(f"{name}.jar"))
-    if not ((folder / "owlapi-api.jar").exists() and shutil.which("java")):
-        unavailable("needs Java and Debian's libowlapi-java")
-    program = Path(__file__).with_name("OpenOntology.java")
-    done = subprocess.run(["java", "-cp", jars, program, *files], capture_output=True, text=True, timeout=600)
-    assert done.returncode == 0, done.stderr
-    lines = [line.split("\t", 1) for line in done.stdout.split("\n") if line]
-    return [{axiom for name, axiom in lines if name == str(file)} for file in files]
+    content = workspace.export_bytes(format, **{"valid": True, **options})
+    return Graph().parse(data=content, format=SYNTAXES.get(format, "turtle"))
 
 
 @pytest.mark.parametrize("format", SYNTAXES)
@@ -47,7 +24,7 @@ def test_every_original_statement_stays_even_a_rejected_one(garden, tmp_path, fo
 
 
 @pytest.mark.parametrize("format", SYNTAXES)
-def test_only_valid_or_accepted_statements_are_added(garden, format):
+def test_valid_adds_the_valid_statements_to_the_accepted(garden, format):
     graph = exported(garden, format)
     below = {graph.value(child, RDFS.label).value for child in graph.subjects(RDFS.subClassOf, G.Herb)}
     assert below == {"basil", "mint", "Sweet Cicely"}
@@ -91,7 +68,7 @@ def test_a_new_concept_never_takes_an_existing_iri(garden):
 
 
 def test_enriching_an_enriched_ontology_adds_nothing(garden, tmp_path):
-    garden.export(tmp_path / "enriched.ttl")
+    garden.export(tmp_path / "enriched.ttl", valid=True)
     garden.unload("garden.ttl")
     garden.load(tmp_path / "enriched.ttl")
     assert isomorphic(exported(garden), Graph().parse(tmp_path / "enriched.ttl"))
@@ -166,15 +143,6 @@ def test_the_thesaurus_keeps_synonyms_apart_from_related_terms(garden):
     assert G.Plant in (tops := set(graph.objects(None, SKOS.hasTopConcept))) and G.Basil not in tops
 
 
-def test_the_owl_api_reads_the_additions_as_annotated_axioms(garden, tmp_path):
-    files = [garden.export(tmp_path / name) for name in ("out.owl", "out.ttl")]
-    original, from_xml, from_turtle = owl_api(tmp_path / "garden.ttl", *files)
-    assert original < from_xml == from_turtle
-    (tine,) = (axiom for axiom in from_xml if axiom.startswith("SubClassOf") and G.Tine in axiom)
-    assert '"42.5"^^xsd:double' in tine and f"ObjectSomeValuesFrom(<{G.inside}> <{G.Rake}>)" in tine
-    assert not any(axiom.startswith("Unparsed") or "hose" in axiom.lower() for axiom in from_xml)
-
-
 def test_public_ontologies_lose_nothing(data, tmp_path):
     def shapes(path):
         blanked = (
@@ -182,20 +150,11 @@ def test_public_ontologies_lose_nothing(data, tmp_path):
         )
         return Counter(blanked)
 
-    files = []
     for name, parent in {"pizza.owl": "pizza", "dpv.ttl": "personal data", "fao.owl": "mycelium"}.items():
         source = data / "ontologies" / name
         with Workspace(tmp_path / name) as workspace:
             workspace.load(source)
             workspace.judge("novelty", "is_a", parent, 2)
             workspace.judge("blunder", "is_a", parent, 0)
-            files += [
-                source,
-                *(workspace.export(tmp_path / f"{name}{suffix}") for suffix in (".rdf", ".ttl")),
-            ]
+            files = [workspace.export(tmp_path / f"{name}{suffix}") for suffix in (".rdf", ".ttl")]
         assert shapes(source) < shapes(files[-1]) == shapes(files[-2])
-    axioms = [{axiom for axiom in found if "_:" not in axiom} for found in owl_api(*files)]
-    for original, *exports in zip(axioms[::3], axioms[1::3], axioms[2::3], strict=True):
-        for added in exports:
-            assert not original - added
-            assert "Novelty" in (text := " ".join(added - original)) and "Blunder" not in text

@@ -14,7 +14,9 @@ import pytest
 from kg.errors import InputError
 from kg.export.formats import FORMATS, format_for
 from kg.export.sheet import review_sheet
+from kg.model import GROUNDS
 from tests.conftest import unavailable
+from tests.export.conftest import PASSAGE, outdate
 
 
 def table(content):
@@ -23,7 +25,7 @@ def table(content):
 
 
 def test_a_robot_template_has_directives_in_its_second_row(garden):
-    directives, *rows = table(garden.export_bytes("robot"))
+    directives, *rows = table(garden.export_bytes("robot", valid=True))
     assert (directives["ID"], directives["is_a (concept)"]) == ("ID", "SC %")
     assert directives["is_a (concept): score"].startswith(">AT ")
     (basil,) = (row for row in rows if row["ID"].endswith("#Basil") and not row["Type"])
@@ -33,15 +35,17 @@ def test_a_robot_template_has_directives_in_its_second_row(garden):
     )
 
 
-def test_sssom_gives_only_probabilities_as_confidence(garden):
-    rows = {row["subject_label"]: row for row in table(garden.export_bytes("sssom"))}
+def test_sssom_always_states_a_confidence_and_calls_two_concepts_close(garden):
+    garden.judge("herb", "synonym", "coin factory", 2)
+    rows = {row["subject_label"]: row for row in table(garden.export_bytes("sssom", unreviewed=True))}
     assert [rows["basil"][key] for key in ("subject_type", "predicate_id", "object_label", "confidence")] == [
         "rdfs literal",
         "skos:broadMatch",
         "herb",
-        "",
+        "0.5000",
     ]
-    assert float(rows["Sweet Cicely"]["confidence"]) == 0.8
+    assert [float(rows[term]["confidence"]) for term in ("Sweet Cicely", "gravel")] == [1, 0.8]
+    assert rows["herb"]["predicate_id"] == "skos:closeMatch"
     assert rows["implement"]["predicate_id"] == "skos:exactMatch"
     assert "hose" not in rows
 
@@ -58,8 +62,28 @@ def test_sssom_py_accepts_the_mappings(garden, tmp_path):
     assert len(table((tmp_path / "parsed.tsv").read_bytes())) == len(table(path.read_bytes())) > 5
 
 
+def test_kgcls_own_parser_reads_every_change(garden, tmp_path):
+    python = os.environ.get("KG_TEST_KGCL")
+    if not python:
+        unavailable("needs a Python with kgcl-schema, named by KG_TEST_KGCL")
+    (tmp_path / "book.txt").write_text("Bishop's weed is a herb that spreads by its roots in the shade.")
+    garden.load(tmp_path / "book.txt")
+    garden.judge("bishop's weed", "is_a", "herb", 2)
+    program = (
+        "import sys; from kgcl_schema.grammar.parser import parse\n"
+        "for change in parse(sys.stdin.buffer.read().decode()): print(change.type)"
+    )
+    content = garden.export_bytes("kgcl", valid=True)
+    done = subprocess.run([python, "-c", program], input=content, capture_output=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    kinds = done.stdout.decode().split()
+    assert len(kinds) == content.count(b"\n")
+    edges = {"EdgeCreation", "PlaceUnder", "RemoveUnder"}
+    assert set(kinds) == {"NodeCreation", "NewTextDefinition", "NewSynonym", *edges}
+
+
 def test_solr_lines_are_escaped_and_an_expansion_keeps_its_seed(garden):
-    lines = garden.export_bytes("solr").decode().splitlines()
+    lines = garden.export_bytes("solr", valid=True).decode().splitlines()
     assert lines == ["herb, potherb", "tool, implement", r"tool => tool, gear\, etc"]
 
 
@@ -141,15 +165,61 @@ def test_each_formats_suffix_picks_it(name):
     assert format_for(None, Path(f"My.File{FORMATS[name].suffix.upper()}")) == name
 
 
-@pytest.mark.parametrize("format", FORMATS)
-def test_every_format_works_with_nothing_to_add(workspace, cases, format):
+@pytest.mark.parametrize("format", sorted(set(FORMATS) - {"obo"}))
+def test_with_nothing_to_add_a_file_holds_the_ontology_or_is_not_written(workspace, cases, tmp_path, format):
     workspace.load(cases / "restrictions.ttl")
-    assert bool(workspace.export_bytes(format)) == (format != "solr")
+    workspace.judge("spade", "is_a", "tool", 1)
+    path = tmp_path / f"out{FORMATS[format].suffix}"
+    if format in ("solr", "robot", "sssom", "kgcl"):
+        with pytest.raises(InputError, match=r"no file is written.\s+1 left out: people judged it partly"):
+            workspace.export(path)
+        assert not path.exists()
+    else:
+        assert b"rake" in workspace.export(path).read_bytes().lower() or format == "xlsx"
+
+
+def test_a_robot_template_has_no_column_for_a_relation(workspace, tmp_path):
+    rows = "".join(f"rake,{name},tool\n" for name in ["=1+1", *(f"link {n}" for n in range(2000))])
+    (tmp_path / "t.csv").write_text(f"subject,relation,object\n{rows}")
+    workspace.load(tmp_path / "t.csv")
+    rows = table(workspace.export_bytes("robot", unreviewed=True))
+    assert len(rows[0]) < 15 and len(rows) > 4000
+    assert not any(cell.startswith("=") for row in rows for cell in [*row, *row.values()])
+
+
+def test_a_relation_never_makes_a_formula_of_a_header(workspace, cases):
+    workspace.load(cases / "tables" / "solr-symbol-synonym")
+    workspace.judge("courgette", "=1+1", "percent", 2)
+    assert "'=1+1 (concept)" in table(workspace.export_bytes("robot"))[0]
+
+
+def test_graphml_stays_well_formed_whatever_a_term_holds(workspace, tmp_path):
+    (tmp_path / "t.csv").write_text("subject,relation,object\na\ufffeb,is_a,c\na\uffffb,x\ufffey,c\n")
+    workspace.load(tmp_path / "t.csv")
+    network = nx.read_graphml(io.BytesIO(workspace.export_bytes("graphml")))
+    assert (len(network), network.number_of_edges()) == (3, 2)
+
+
+def test_every_listing_shows_a_verdicts_grounds_and_its_staleness(garden):
+    outdate(garden)
+    sheet = pl.read_excel(garden.export_bytes("xlsx"), infer_schema_length=None, drop_empty_cols=False)
+    for rows in (sheet, pl.read_csv(garden.export_bytes("csv")), pl.read_json(garden.export_bytes("json"))):
+        row = rows.filter(subject="basil").row(0, named=True)
+        assert [row[name] for name in ("stale", *GROUNDS)] == [
+            True,
+            "text",
+            PASSAGE,
+            "herbs.pdf",
+            "p. 2",
+            None,
+        ]
+    network = nx.read_graphml(io.BytesIO(garden.export_bytes("graphml")), force_multigraph=True)
+    (edge,) = network["en:basil"]["en:herbs"].values()
+    assert (edge["stale"], edge["evidence"]) == (True, PASSAGE)
 
 
 def test_the_command_warns_of_stale_scores_and_explains_mistakes(garden, run, tmp_path):
-    with garden.state.writing() as change:
-        change.graph.meta["scores"] = {"webp": {}}
+    outdate(garden)
     assert "stale" in run("export", "out.ttl", "--as", "skos").stderr
     assert "hasTopConcept" in (tmp_path / "out.ttl").read_text()
     assert "--as" in run("export", "out.docx", status=1).stderr
