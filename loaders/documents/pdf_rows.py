@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from ctypes import CFUNCTYPE, addressof, c_double, c_float, c_int, c_ushort, c_void_p, cast
 from dataclasses import dataclass, field
+from itertools import count
 from statistics import median_low
 from typing import Any, NamedTuple
 
@@ -26,6 +27,8 @@ _PLAIN = str.maketrans(
         "ﬄ": "ffl",
     }
 )
+# PDFium keeps each page's fonts until the document is closed: 400 MB for one file of 146 pages.
+_PAGES_AT_ONCE = 16
 _MAY_BE_RAISED = re.compile(r"[\d*∗†‡+−]")
 
 
@@ -66,10 +69,14 @@ def pdf_pages(content: bytes) -> Iterator[Page]:
     import pypdfium2
 
     try:
-        with pypdfium2.PdfDocument(content) as pdf:
-            for page in pdf:
-                yield _Characters(page).page()
-                page.close()
+        for start in count(0, _PAGES_AT_ONCE):
+            with pypdfium2.PdfDocument(content) as pdf:
+                for number in range(start, min(start + _PAGES_AT_ONCE, len(pdf))):
+                    page = pdf[number]
+                    yield _Characters(page).page()
+                    page.close()
+                if start + _PAGES_AT_ONCE >= len(pdf):
+                    return
     except pypdfium2.PdfiumError as error:
         raise ValueError(str(error)) from None
 
@@ -111,13 +118,13 @@ class _Characters:
 
     def _text(self) -> str:
         """A character for each of PDFium's, so that their numbers agree."""
-        count = max(self._textpage.count_chars(), 0)
-        buffer = (c_ushort * (count + 1))()
-        if count and self._raw.FPDFText_GetText(self._textpage, 0, count, buffer) == count + 1:
+        length = max(self._textpage.count_chars(), 0)
+        buffer = (c_ushort * (length + 1))()
+        if length and self._raw.FPDFText_GetText(self._textpage, 0, length, buffer) == length + 1:
             text = bytes(buffer)[:-2].decode("utf-16-le", "replace")
-            if len(text) == count:
+            if len(text) == length:
                 return text
-        codes = (self._raw.FPDFText_GetUnicode(self._textpage, at) for at in range(count))
+        codes = (self._raw.FPDFText_GetUnicode(self._textpage, at) for at in range(length))
         return "".join(chr(code) if code < 0x110000 else " " for code in codes)
 
     def _place(self, at: int) -> tuple[float, float, float, float]:

@@ -117,6 +117,12 @@ def test_a_title_at_the_top_of_each_page_is_no_running_head(text):
     assert text(*pages) == " ".join(chain(*slides.items()))
 
 
+@pytest.mark.parametrize("count", [32, 33])
+def test_every_page_of_a_long_file_is_read(text, count):
+    sentences = [f"Bed {chr(65 + number // 26)}{chr(97 + number % 26)} is dug." for number in range(count)]
+    assert text(*(lines([sentence]) for sentence in sentences)) == " ".join(sentences)
+
+
 def test_a_heading_is_a_paragraph_of_its_own(read):
     page = [*lines(WIDE), drawn(50, 250, "Weeds such as", 14), *lines(["Rakes are tools."], y=270)]
     assert read("a.pdf", pdf(page))["text"][0] == f"{TEXT}\nWeeds such as\nRakes are tools."
