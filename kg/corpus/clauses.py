@@ -25,7 +25,7 @@ def holds_verb(text: Sentence, begin: int, end: int) -> bool:
     """Whether what looks like one noun phrase is a clause: "gardeners hate pests", "he planted herbs"."""
     for at in range(begin, end - 1):
         past_tense = kind_at(text, at) == PARTICIPLE and kind_at(text, at - 1) in (NOUN, OTHER)
-        if past_tense or closes_phrase(text, at):
+        if past_tense or (closes_phrase(text, at) and kind_at(text, at + 1) <= PARTICIPLE):
             return True
     return False
 
@@ -61,21 +61,21 @@ def _holds(text: Sentence, begin: int, end: int, kind: int) -> bool:
 
 
 @inlined
-def doubted_before(text: Sentence, cues: Ints, earlier: int, begin: int, claims: bool) -> bool:
-    """Whether one of the first `earlier` cues reaches a statement that starts at `begin`."""
+def doubted_before(text: Sentence, cues: Ints, earlier: int, begin: int) -> bool:
+    """Whether one of the first `earlier` cues reaches a claim that starts at `begin`."""
     for row in range(earlier - 1, -1, -1):
         if cues[row, BEGIN] < max(text.begin, begin - _REACH) or cues[row, CUE] == RESET:
             break
         if cues[row, CUE] == RUMOUR:
             return True
-        if cues[row, CUE] == DENIAL and claims and not _holds(text, cues[row, END], begin, COMMA):
+        if cues[row, CUE] == DENIAL and not _holds(text, cues[row, END], begin, COMMA):
             return True
     return False
 
 
 @inlined
 def doubted_after(text: Sentence, cues: Ints, earlier: int, begin: int, end: int) -> bool:
-    """Whether a later cue opens the right slot, from `begin` to `end`, or takes the statement back."""
+    """Whether a later cue opens the right slot, from `begin` to `end`, or takes the claim back."""
     for row in range(earlier, len(cues)):
         if cues[row, END] > min(text.end, end + _REACH) or cues[row, CUE] == RESET:
             break

@@ -331,9 +331,8 @@ def fill_slots(
             count = filled
         while earlier < len(cues) and cues[earlier, clauses.END] <= begin:
             earlier += 1
-        if count > unfilled and (
-            doubted_before(text, cues, earlier, first, claims)
-            or (claims and doubted_after(text, cues, earlier, end, after))
+        if (claims and count > unfilled) and (
+            doubted_before(text, cues, earlier, first) or doubted_after(text, cues, earlier, end, after)
         ):
             count = unfilled
     return count
