@@ -3,7 +3,7 @@
 The words that deny or doubt are the *cues* of the language file's `[stance]` table.
 """
 
-from kg.corpus.kernel import Ints, inlined
+from kg.corpus.kernel import Ints, called, inlined
 from kg.corpus.lexicon import CLASS, COMMA, CONJUNCTION, FINITE, NOUN, OTHER, PARTICIPLE
 from kg.corpus.noun_phrases import Sentence, closes_phrase, kind_at, traits_at
 
@@ -20,7 +20,7 @@ def is_finite(text: Sentence, at: int) -> bool:
     return traits_at(text, at) & FINITE != 0 and kind_at(text, at) != NOUN
 
 
-@inlined
+@called
 def holds_verb(text: Sentence, begin: int, end: int) -> bool:
     """Whether what looks like one noun phrase is a clause: "gardeners hate pests", "he planted herbs"."""
     for at in range(begin, end - 1):
@@ -30,7 +30,7 @@ def holds_verb(text: Sentence, begin: int, end: int) -> bool:
     return False
 
 
-@inlined
+@called
 def verb_before(text: Sentence, begin: int, end: int) -> bool:
     """Whether a clause has had its verb before the last word of the noun phrase from `begin` to `end`."""
     for at in range(begin - 1, begin - _REACH, -1):
@@ -41,7 +41,7 @@ def verb_before(text: Sentence, begin: int, end: int) -> bool:
     return holds_verb(text, begin, end)
 
 
-@inlined
+@called
 def verb_after(text: Sentence, begin: int) -> bool:
     """Whether a word from `begin` on may be the sentence's verb."""
     for at in range(begin, min(begin + _REACH, text.end)):
@@ -52,7 +52,7 @@ def verb_after(text: Sentence, begin: int) -> bool:
     return False
 
 
-@inlined
+@called
 def _holds(text: Sentence, begin: int, end: int, kind: int) -> bool:
     for at in range(begin, end):  # noqa: SIM110 (numba has no generators)
         if traits_at(text, at) & CLASS == kind:
@@ -60,7 +60,7 @@ def _holds(text: Sentence, begin: int, end: int, kind: int) -> bool:
     return False
 
 
-@inlined
+@called
 def doubted_before(text: Sentence, cues: Ints, earlier: int, begin: int) -> bool:
     """Whether one of the first `earlier` cues reaches a claim that starts at `begin`."""
     for row in range(earlier - 1, -1, -1):
@@ -73,7 +73,7 @@ def doubted_before(text: Sentence, cues: Ints, earlier: int, begin: int) -> bool
     return False
 
 
-@inlined
+@called
 def doubted_after(text: Sentence, cues: Ints, earlier: int, begin: int, end: int) -> bool:
     """Whether a later cue opens the right slot, from `begin` to `end`, or takes the claim back."""
     for row in range(earlier, len(cues)):

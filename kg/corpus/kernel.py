@@ -19,6 +19,7 @@ Hashes = NDArray[np.uint64]
 Traits = NDArray[np.uint16]
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_STEP: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
@@ -53,13 +54,12 @@ def _compiled_in(module: str, seen: set[str]) -> list[object]:
 
 def inlined(function: _Function) -> _Function:
     """Compile a step of a kernel into its callers, since passing arrays costs more than it does."""
-    options: dict[str, Any] = {
-        **_OPTIONS,
-        "forceinline": True,
-        "no_cpython_wrapper": True,
-        "no_cfunc_wrapper": True,
-    }
-    return cast(_Function, numba.njit(**options)(function))
+    return cast(_Function, numba.njit(forceinline=True, **_STEP)(function))
+
+
+def called(function: _Function) -> _Function:
+    """Compile a step that is long or seldom taken. Copies of it would only slow its callers down."""
+    return cast(_Function, numba.njit(**_STEP)(function))
 
 
 def frozen(array: NDArray[np.generic]) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import int64
 
-from kg.corpus.kernel import Ints, Traits, inlined, kernel
+from kg.corpus.kernel import Ints, Traits, called, inlined, kernel
 from kg.corpus.lexicon import (
     CAPITAL,
     CLASS,
@@ -65,19 +65,21 @@ def traits_at(text: Sentence, at: int) -> int:
     return int(text.traits[text.tokens[at]]) if text.begin <= at < text.end else MARK
 
 
+@called
+def _is_symbol(text: Sentence, at: int) -> bool:
+    """Whether a short function word with a capital is a name: "vitamin A", "gases such as He and Ne"."""
+    listed = traits_at(text, at + 1) & CLASS in (COMMA, CONJUNCTION) or at + 1 == text.end
+    return at > text.begin and (listed or traits_at(text, at - 1) & (CLASS | PLURAL) == NOUN)
+
+
 @inlined
 def kind_at(text: Sentence, at: int) -> int:
-    """A token's class. The first half of a compound is a noun, and so is the letter of "vitamin A"."""
+    """A token's class. A symbol is a noun, and so is the first half of a compound."""
     traits = traits_at(text, at)
     kind = traits & CLASS
-    if kind in (NOUN, MARK):
+    if kind == NOUN or kind == MARK:  # noqa: SIM109 (numba would loop over a tuple)
         return kind
-    after = traits_at(text, at + 1)
-    if traits & LETTER and at > text.begin:
-        listed = after & CLASS in (COMMA, CONJUNCTION) or at + 1 == text.end
-        if listed or traits_at(text, at - 1) & (CLASS | PLURAL) == NOUN:
-            return NOUN
-    return NOUN if after & JOINED else kind
+    return NOUN if traits_at(text, at + 1) & JOINED or (traits & LETTER and _is_symbol(text, at)) else kind
 
 
 @inlined
@@ -93,9 +95,9 @@ def past(text: Sentence, at: int, step: int, kind: int) -> int:
 @inlined
 def past_aside(text: Sentence, at: int, step: int) -> int:
     """Step over words in parentheses, if they start at `at`."""
-    if kind_at(text, at) == (OPEN if step > 0 else CLOSE):
+    if traits_at(text, at) & CLASS == (OPEN if step > 0 else CLOSE):
         for distance in range(1, MAX_ASIDE):
-            if kind_at(text, at + step * distance) == (CLOSE if step > 0 else OPEN):
+            if traits_at(text, at + step * distance) & CLASS == (CLOSE if step > 0 else OPEN):
                 return at + step * (distance + 1)
     return at
 

@@ -7,7 +7,7 @@ from numba import int64
 
 from kg.corpus import clauses
 from kg.corpus.clauses import doubted_after, doubted_before, holds_verb, is_finite, verb_after, verb_before
-from kg.corpus.kernel import Flags, Ints, Traits, inlined, kernel
+from kg.corpus.kernel import Flags, Ints, Traits, called, inlined, kernel
 from kg.corpus.lexicon import (
     AUXILIARY,
     CAPITAL,
@@ -129,7 +129,7 @@ def _put_longer(
     )
 
 
-@inlined
+@called
 def _put_name(text: Sentence, slot: _Filling, count: int, at: int, step: int) -> tuple[int, int]:
     """Fill a slot with the name at `at`, unless it is in a list of names. Also return where it stops."""
     beyond = at
@@ -145,15 +145,11 @@ def _put_name(text: Sentence, slot: _Filling, count: int, at: int, step: int) ->
     return (count if beyond == at else _put(text, slot, count, end - begin, 0, begin, end)), beyond
 
 
-@inlined
-def _ends_in_verb(text: Sentence, slot: _Filling, first: int, hit: int, end: int) -> bool:
+@called
+def _ends_in_verb(text: Sentence, first: int, hit: int, end: int) -> bool:
     """As in "Herbs such as dill | thrive in June", where no other word could be the verb."""
-    if slot.finite or text.head_first or traits_at(text, end - 1) & (CAPITAL | JOINED):
-        return False
-    if (
-        kind_at(text, end) not in (PREPOSITION, DETERMINER)
-        or past(text, first - 1, -1, DETERMINER) >= text.begin
-    ):
+    opens_sentence = past(text, first - 1, -1, DETERMINER) < text.begin
+    if text.head_first or traits_at(text, end - 1) & (CAPITAL | JOINED) or not opens_sentence:
         return False
     return not verb_before(text, first, hit) and not verb_after(text, hit)
 
@@ -173,20 +169,23 @@ def _fill_right(text: Sentence, slot: _Filling, count: int, at: int, first: int,
     for rank in range(1 if slot.kind == _ONE else MAX_ITEMS):
         begin = past(text, past_aside(text, at, 1), 1, DETERMINER)  # "such as (1) dill, (2) the mint"
         run = run_end(text, begin)
-        end, link, has_verb = phrase_end(text, begin, run), kind_at(text, run), is_finite(text, run)
+        end, link = phrase_end(text, begin, run), kind_at(text, run)
+        has_verb = rank > 0 and is_finite(text, run)
         if end == begin or (rank and slot.repeat <= run + (link >= COMMA)):
             break  # "birds such as doves or | snails such as"
         if by_comma and not last and link == AUXILIARY:
             break  # "in herbs such as dill, | oil is stored"
         if rank == 1 and by_comma and last and (has_verb or kind_at(text, hit) == COMMA):
             break  # "birds, such as doves, or | snails"
-        if rank and has_verb and (slot.finite or verb_before(text, first, hit)):
+        if has_verb and (slot.finite or verb_before(text, first, hit)):
             break  # "is composed of petals and | the calyx is"
         governs = GENITIVE <= link <= PREPOSITION
         if end == run and end - begin > 1:
             if kind_at(text, end - 1) == GERUND and (governs or link == DETERMINER):
                 count = _put_phrase(text, slot, count, rank, begin, end - 1)  # "an animal | living in"
-            elif _ends_in_verb(text, slot, first, hit, end):
+            elif (
+                not slot.finite and link in (PREPOSITION, DETERMINER) and _ends_in_verb(text, first, hit, end)
+            ):
                 end -= 1
         count = _put_phrase(text, slot, count, rank, begin, end)
         count = _put_longer(text, slot, count, rank, begin, end - 1, run)
@@ -209,7 +208,7 @@ def _fill_right(text: Sentence, slot: _Filling, count: int, at: int, first: int,
     return (unfilled if slot.kind == _SEVERAL and items < 2 else count), after
 
 
-@inlined
+@called
 def _earlier_end(text: Sentence, end: int) -> int:
     """Where the noun phrase ends that the words before `end` modify: "data | that we hold"; else 0."""
     for at in range(end - 1, end - 1 - MAX_CLAUSE, -1):
@@ -227,8 +226,8 @@ def _fill_left(text: Sentence, slot: _Filling, count: int, end: int) -> tuple[in
     if slot.kind == _NAME:
         count, before = _put_name(text, slot, count, end - 1, -1)
         return count, before + 1
-    end = _earlier_end(text, end) if slot.kind == _EARLIER else end
     first, unfilled, bare = end, count, False
+    end = _earlier_end(text, end) if slot.kind == _EARLIER else end
     for rank in range(1 if slot.kind in (_ONE, _EARLIER) else MAX_ITEMS):
         end = past_aside(text, end - 1, -1) + 1
         begin = phrase_begin(text, end)
@@ -262,7 +261,7 @@ def _fill_left(text: Sentence, slot: _Filling, count: int, end: int) -> tuple[in
     return count, first
 
 
-@inlined
+@called
 def _is_flank(text: Sentence, flanks: Flanks, flank: int, at: int) -> bool:
     if text.begin <= at < text.end:
         for choice in range(len(flanks.word)):
@@ -314,7 +313,7 @@ def fill_slots(
         if (traits_at(text, begin) | traits_at(text, end)) & JOINED or (claims and asked[sentence]):
             continue  # part of a compound, as in "dog-like"; or a question
         unfilled, common = count, (rows, wanted, sentence, hit, pattern)
-        repeat = _repeat(hits, wordings, hit, -1, text.begin - 1)
+        repeat = _repeat(hits, wordings, hit, -1, text.begin - 1) if wordings.left[wording] != _ONE else 0
         left = _Filling(*common, 1 - side, wordings.left[wording], finite, repeat)
         filled, first = _fill_left(text, left, count, begin)
         if (
@@ -324,7 +323,7 @@ def fill_slots(
             or _is_flank(text, flanks, 2 * pattern, first)
         ):
             count = filled
-        repeat = _repeat(hits, wordings, hit, 1, text.end + 2)
+        repeat = _repeat(hits, wordings, hit, 1, text.end + 2) if wordings.right[wording] != _ONE else 0
         right = _Filling(*common, int64(side), wordings.right[wording], finite, repeat)
         filled, after = _fill_right(text, right, count, end, first, begin)
         if not wordings.has_tail[wording] or _is_flank(text, flanks, 2 * pattern + 1, after):
