@@ -7,7 +7,8 @@ from typing import Any
 
 from pyoxigraph import Triple
 
-from kg.loaders.ontology.obo import OboTranslator, Stanza
+from kg.loaders.ontology.obo import OboTranslator
+from kg.loaders.ontology.obo_stanzas import Stanza
 from kg.loaders.ontology.repairs import Repairs
 from kg.loaders.ontology.syntax_checks import check_nesting
 from kg.loaders.ontology.syntaxes import ParseError
