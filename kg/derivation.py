@@ -117,12 +117,14 @@ def edges_of(assertions: pl.DataFrame, view: View) -> pl.Series:
     """The id of the edge that each of these stored assertions gave, or null if it gave none."""
     rows = _with_names(conformed("assertions", assertions).drop("origin").with_row_index(), view.graph)
     rows = _named(rows.drop_nulls(_ENDS), view.relations, view.lang).select("index", *_KEY, _VARIANT)
-    edges = view.read("triples").select(*_KEY, _VARIANT, "id").sort("variant")
-    own = rows.join(edges, on=[*_KEY, "variant"], how="left", maintain_order="left")["id"]
-    shared = rows.join(edges.unique(_KEY, keep="first"), on=_KEY, how="left", maintain_order="left")["id"]
-    return pl.repeat(None, assertions.height, dtype=pl.String, eager=True).scatter(
-        rows["index"], own.fill_null(shared)
-    )
+    edges = view.graph.read("triples", [*_KEY, *_TELLING, "id"]).select(*_KEY, _VARIANT, "id")
+    rows = rows.join(edges, on=[*_KEY, "variant"], how="left")
+    ids = pl.repeat(None, assertions.height, dtype=pl.String, eager=True).scatter(rows["index"], rows["id"])
+    if (plain := rows.filter(pl.col("id").is_null())).is_empty():
+        return ids
+    # A plain triple may have joined another claim's edge.
+    joined = plain.drop("id", "variant").join(edges, on=_KEY).sort("variant").unique("index", keep="first")
+    return ids.scatter(joined["index"], joined["id"])
 
 
 def _put_concepts(graph: Transaction, derived: Derived) -> pl.DataFrame:

@@ -156,3 +156,10 @@ def test_the_commands_keep_to_a_screenful_with_hundreds_of_relations(run, tmp_pa
     assert len((done.stdout + done.stderr).splitlines()) <= 24
     assert "(291 more" in done.stdout
     assert run("annotate", "t.csv", "--output", "c.csv", "--format", "json").rows()[0]["written"] == 302
+
+
+def test_a_row_that_repeats_an_axiom_gets_the_axioms_verdict(copied, workspace, tmp_path):
+    (tmp_path / "o.obo").write_text("[Term]\nid: G:1\nname: dill\nis_a: G:2\n\n[Term]\nid: G:2\nname: herb\n")
+    workspace.load(tmp_path / "o.obo")
+    copy = copied("t.csv", "s,p,o\ndill,is_a,herb\nG:1,is_a,G:2\n")
+    assert pl.read_csv(copy)["kg_status"].to_list() == ["valid", "valid"]
