@@ -2,13 +2,16 @@
 FROM python:3.11-slim AS build
 COPY . /source
 RUN python -m venv /opt/kg && /opt/kg/bin/pip install --no-cache-dir /source
+RUN KG_CACHE=/cache HF_HOME=/cache/huggingface /opt/kg/bin/kg fetch
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home kg && install -d -o kg -g kg /workspace /cache /data
 COPY --from=build /opt/kg /opt/kg
+COPY --from=build --chown=kg:kg /cache /cache
 ENV PATH=/opt/kg/bin:$PATH \
     KG_WORKSPACE=/workspace \
     KG_CACHE=/cache \
+    HF_HOME=/cache/huggingface \
     NUMBA_CACHE_DIR=/cache/numba
 USER 10001
 VOLUME ["/workspace", "/cache"]

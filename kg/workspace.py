@@ -25,6 +25,7 @@ from kg.jobs.evaluate import evaluate
 from kg.jobs.explain import concord, evidence, explain
 from kg.jobs.export import export, export_bytes
 from kg.jobs.export_plan import export_plan
+from kg.jobs.fetch import fetch
 from kg.jobs.grounds import grounds
 from kg.jobs.judge import judge, judge_all, judgments, votes
 from kg.jobs.load import counts, load, status, unload
@@ -169,4 +170,5 @@ class Workspace:
     export_bytes = _method(export_bytes)
     export_plan = _method(export_plan)
 
+    fetch = _method(fetch)
     push = _method(push)

@@ -14,7 +14,7 @@ from kg.progress import Reporter
 from kg.scoring.algebra import Floats, unit_rows
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
-_MODEL = models.HubModel(
+ENCODER = models.HubModel(
     MINILM, "751bff37182d3f1213fa05d7196b954e230abad9", ("onnx/model_quantized.onnx", "tokenizer.json"), 23
 )
 _BATCH, _MOST_PIECES = 128, 64
@@ -25,7 +25,7 @@ class Encoder:
 
     def __init__(self, source: str, threads: int, reporter: Reporter) -> None:
         self._source, self._threads, self._reporter = source, threads, reporter
-        self.identity = xxh3_64_hexdigest(f"{source} {_MODEL.revision}".encode())
+        self.identity = xxh3_64_hexdigest(f"{source} {ENCODER.revision}".encode())
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """Unit vectors. A quantised network scales by the batch, so they vary a little with it."""
@@ -46,5 +46,5 @@ class Encoder:
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         folder = None if self._source == MINILM else Path(self._source)
-        network, words = _MODEL.paths(self._reporter, folder)
+        network, words = ENCODER.paths(self._reporter, folder)
         return models.session(network, self._threads), models.tokeniser(words)

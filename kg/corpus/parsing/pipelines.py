@@ -1,6 +1,7 @@
 """Finding a spaCy pipeline: in a folder, among the installed packages, or on conda-forge."""
 
 import asyncio
+import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
@@ -57,13 +58,15 @@ def _within(folder: Path) -> Path | None:
 
 def _fetch(name: str, destination: Path, reporter: Reporter) -> None:
     """spaCy's own download goes to GitHub, which closed networks block; most of them mirror conda-forge."""
-    from rattler import Client, Gateway
+    from rattler import Channel, ChannelConfig, Client, Gateway
     from rattler.package_streaming import download_and_extract
 
     async def download(scratch: Path) -> None:
         spec = f"spacy-model-{name} {_RELEASE}.*"
+        mirror = os.environ.get("CONDA_CHANNEL_ALIAS")  # as conda reads it
+        channel = Channel("conda-forge", ChannelConfig(mirror) if mirror else None)
         gateway = Gateway(scratch / "index")
-        records = (await gateway.query(["conda-forge"], ["noarch"], [spec], recursive=False))[0]
+        records = (await gateway.query([channel], ["noarch"], [spec], recursive=False))[0]
         record = max(records, key=lambda found: found.version, default=None)
         if record is None or record.sha256 is None:
             raise LookupError(f"it has no package {spec}")

@@ -9,6 +9,7 @@ from kg.corpus.parsing import cache, parser, pipelines
 from kg.corpus.parsing.sentences import LONGEST
 from kg.corpus.parsing.tokens import Tag
 from kg.errors import InputError, ServiceError
+from tests.small_graph import csv_server
 from tests.treebank import GARDEN, Notes, clause, load_parsed, require_pipeline
 
 
@@ -202,3 +203,11 @@ def test_a_damaged_cache_is_built_again(workspace):
         if path.is_file():
             path.write_bytes(path.read_bytes()[:20])
     assert workspace.related("rose", method="second").equals(before)
+
+
+def test_a_pipeline_is_sought_on_the_users_mirror(tmp_path, monkeypatch):
+    monkeypatch.setenv("KG_CACHE", str(tmp_path))
+    with csv_server() as (url, requests), pytest.raises(ServiceError):
+        monkeypatch.setenv("CONDA_CHANNEL_ALIAS", url.replace("rows.csv", "mirror/"))
+        pipelines.pipeline_folder("xx_absent_sm", Notes())
+    assert requests and all(path.startswith("/mirror/conda-forge/noarch/") for path in requests)
