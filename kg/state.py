@@ -104,9 +104,10 @@ class State:
 
     def resources(self, change: Change | None = None) -> Resources:
         """What measures may use to run their models."""
-        encoder = (change.local if change else self.local.snapshot()).meta.get("thesaurus", {}).get("encoder")
+        settings = (change.local if change else self.local.snapshot()).meta
+        encoder, readers = settings.get("thesaurus", {}).get("encoder"), tuple(settings.get("readers", ()))
         cache = Cache(self.path / "cache", self.reporter)
-        return Resources(cache, self.jobs, self.reporter, None if encoder == "none" else encoder)
+        return Resources(cache, self.jobs, self.reporter, None if encoder == "none" else encoder, readers)
 
     @contextmanager
     def indexing(self, change: Change) -> Iterator[Indexer]:

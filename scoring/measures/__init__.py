@@ -8,6 +8,7 @@ from kg.scoring.formulas import Formula
 from kg.scoring.measures.base import Measure
 from kg.scoring.measures.confidence import CONFIDENCE
 from kg.scoring.measures.cooccurrence import Cooccurrence, FrequencyMeasure
+from kg.scoring.measures.entailment import ENTAILMENT
 from kg.scoring.measures.fit import FIT
 from kg.scoring.measures.patterns import Combination, PatternMeasure
 from kg.scoring.measures.plausibility import PLAUSIBILITY
@@ -37,6 +38,7 @@ MEASURES: dict[str, Measure] = {
     measure.name: measure
     for measure in (
         CONFIDENCE,
+        ENTAILMENT,
         FIT,
         PLAUSIBILITY,
         Cooccurrence("cocitation", 0.036, 100, formulas.cocitation),

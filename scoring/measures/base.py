@@ -62,6 +62,9 @@ class Graph(Protocol):
     @property
     def labels(self) -> pl.DataFrame: ...
 
+    @property
+    def wordings(self) -> pl.DataFrame: ...
+
     def read(self, table: str) -> pl.DataFrame: ...
 
 
