@@ -47,7 +47,7 @@ def claim_set(name: str, share: float = 1, anywhere: bool = False) -> Iterator[t
 
 
 def assessed(name: str, share: float = 1, anywhere: bool = False) -> pl.DataFrame:
-    """The claims with their verdicts. `assess` keeps a row for each, where `validate` merges equal triples."""
+    """The claims with their verdicts. Unlike `validate`, `assess` does not merge equal triples."""
     with claim_set(name, share, anywhere) as (folder, claims), Workspace(folder / ".kg") as workspace:
         workspace.load(folder / "texts.jsonl")
         return workspace.assess(claims)

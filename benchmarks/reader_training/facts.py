@@ -147,9 +147,10 @@ class FactWriter:
             kind = rng.choice(["city", "city", "region", "country"])
         if kind == "date":
             day = date(rng.randint(1750, 2020), rng.randint(1, 12), rng.randint(1, 28))
-            nth = f"{day.day}{'th' if 3 < day.day < 21 else {1: 'st', 2: 'nd', 3: 'rd'}.get(day.day % 10, 'th')}"
-            ways = [f"{day:%B} {day.day}, {day.year}", f"{day.day} {day:%B %Y}", str(day), f"the {nth} of {day:%B, %Y}",
-                    f"{day:%b} {nth} {day.year}", f"{day:%m/%d/%Y}"]  # fmt: skip
+            ending = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd"}.get(day.day, "th")
+            nth = f"{day.day}{ending}"
+            ways = [f"{day:%B} {day.day}, {day.year}", f"{day.day} {day:%B %Y}", str(day)]
+            ways += [f"the {nth} of {day:%B, %Y}", f"{day:%b} {nth} {day.year}", f"{day:%m/%d/%Y}"]
             return Value(rng.choice(ways[:2] + ways), rng.choice([*ways[:3], ways[2]]))
         if kind in ("year", "code", "small"):
             number = {"year": rng.randint(1750, 2024), "code": rng.randint(200, 99999)}.get(

@@ -20,8 +20,25 @@ from kg.scoring.entailment.packing import stems
 
 _SYMMETRIC = {"spouse", "sibling"}
 # Under a vaguer name, a claim that was wrong may be right.
-_VAGUE = {"is", "is in", "part of", "is part of", "belongs to", "contains", "includes", "located in", "location",
-          "associated with", "has part", "region", "member of", "affiliation", "is from", "by", "features"}  # fmt: skip
+_VAGUE = {
+    "is",
+    "is in",
+    "part of",
+    "is part of",
+    "belongs to",
+    "contains",
+    "includes",
+    "located in",
+    "location",
+    "associated with",
+    "has part",
+    "region",
+    "member of",
+    "affiliation",
+    "is from",
+    "by",
+    "features",
+}
 
 
 def _other_names() -> dict[str, list[tuple[str, bool]]]:

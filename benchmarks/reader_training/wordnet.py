@@ -1,4 +1,4 @@
-"""Lessons for the five relations from real sentences: wordnet-train.tsv's pairs, in the passages that kg finds."""
+"""Lessons from real sentences: wordnet-train.tsv's pairs, in the passages that kg finds."""
 
 import random
 from collections.abc import Iterator

@@ -99,7 +99,7 @@ def _offer(
 def _rate(
     shares: _Floats, places: Ints, documents: Ints, rules: _Floats, query: int, last: int, found: _Floats
 ) -> None:
-    """Offer the best window that ends at `last`. One end may be in an earlier sentence, as before a pronoun."""
+    """Offer the best window that ends at `last`. One end may be earlier, as before a pronoun."""
     best, start, best_subject, best_object = 0.0, last, 0.0, 0.0
     first, worth = last, 1.0 + shares[last, WORDING] + min(shares[last, PATTERN], 3)
     while first >= max(last - int(rules[query, 0]), 0) and documents[first] == documents[last]:

@@ -1,4 +1,4 @@
-"""When a reading of "denied" is safe to act on. The small model sees a conflict more often than there is one."""
+"""When a reading of "denied" is safe to act on. The small model sees too many conflicts."""
 
 import re
 from collections.abc import Sequence

@@ -85,7 +85,7 @@ def _pack(passage: list[int], claims: list[tuple[list[int], list[int]]]) -> Pack
         heads.append(len(ids))
         ids += claim
         marks += its_marks
-        # Each claim stands where it would if it were alone: its first token before the passage, the rest after.
+        # Each claim stands as if it were alone: its first token before the passage, the rest after.
         positions += [0, *range(length, length + len(claim) - 1)]
         owners += [number] * len(claim)
     return Pack(*(np.array(values, np.int64) for values in (ids, marks, positions, owners, heads)))
