@@ -43,6 +43,8 @@ def remove(path: Path) -> None:
 def write_atomically(path: Path, parts: Iterable[bytes | memoryview]) -> None:
     """Write `parts` beside `path`, flush them to the disk, and only then take its name."""
     with drafted(path) as draft, draft.open("wb") as file:
+        with suppress(FileNotFoundError, PermissionError):  # some file systems have no modes
+            shutil.copymode(path, draft)
         file.writelines(parts)
         file.flush()
         os.fsync(file.fileno())

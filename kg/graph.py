@@ -5,7 +5,7 @@ from typing import Final
 
 import polars as pl
 
-from kg.judgments import judged_related, judged_triples
+from kg.judgments import followed, judged_related, judged_triples
 from kg.model import node_name
 
 # Each kind of node with its key, and each kind of edge with the nodes that it joins.
@@ -33,9 +33,9 @@ _END_COLUMNS = {
 def properties_of(read: Callable[[str], pl.DataFrame], judgments: pl.DataFrame, label: str) -> pl.DataFrame:
     """A row for each node or edge with this label. An edge's also has `ENDS`, the keys of its two nodes."""
     if label == "TRIPLE":
-        rows = judged_triples(read("triples"), judgments).drop("subject", "object")
+        rows = judged_triples(read("triples"), followed(judgments, read("judged"))).drop("subject", "object")
     elif label == "RELATED":
-        rows = judged_related(read("related"), judgments).drop("seed", "term")
+        rows = judged_related(read("related"), followed(judgments, read("judged"))).drop("seed", "term")
     elif label == "Term":
         rows = read("terms").with_columns(name=node_name(pl.col("name")))
     else:

@@ -7,6 +7,7 @@ import polars as pl
 
 from kg.corpus.index import Corpus, fingerprint
 from kg.files import remove
+from kg.judged_concepts import follow
 from kg.store.protocol import Snapshot, Transaction
 from kg.view import View
 
@@ -44,7 +45,18 @@ def _drop_lost_quotations(graph: Transaction, local: Transaction, before: Snapsh
         graph.put("triples", triples.with_columns(unquoted))
 
 
-IN_THE_COMMIT = (_note_the_corpus, mark_stale, _drop_settled_suggestions, _drop_lost_quotations)
+def _move_judgments(graph: Transaction, *_: Snapshot) -> None:
+    if "terms" in graph.changed:  # as they are whenever the graph is derived
+        follow(graph)
+
+
+IN_THE_COMMIT = (
+    _note_the_corpus,
+    _move_judgments,
+    mark_stale,
+    _drop_settled_suggestions,
+    _drop_lost_quotations,
+)
 
 
 def forget_dropped_text(corpus: Corpus) -> None:

@@ -32,6 +32,13 @@ def majorities(log: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def followed(log: pl.DataFrame, judged: pl.DataFrame) -> pl.DataFrame:
+    """The log, with each entry where its concepts are now. `judged` is the table of `kg.judged_concepts`."""
+    if judged.is_empty():
+        return log
+    return log.update(judged.select("id", "edge", "subject", "object"), on="id", maintain_order="left")
+
+
 def attached(log: pl.DataFrame, triples: Callable[[], pl.DataFrame]) -> pl.DataFrame:
     """The log, with each entry on its edge even if it spells the triple otherwise than the graph does.
 

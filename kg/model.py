@@ -75,6 +75,10 @@ _SOURCES: Final[Schema] = {
     "digest": _TEXT,
     "items": _INT,  # concepts, rows, seeds or documents
     "words": _INT,
+    "root": _TEXT,  # the folder that held the workspace when `path` was noted
+    "host": _TEXT,  # a digest of that machine's name
+    "copy_of": _TEXT,  # the source that holds this document's text
+    "importers": _TEXTS,  # for an ontology that came only as an import
 }
 
 # What the sources said, from which the graph is derived. Cypher does not see these.
@@ -90,6 +94,8 @@ RECORD_TABLES: Final[Mapping[str, Schema]] = {
         "origin": _TEXT,  # how the source itself knows the edge
     },
     "nodes": {"source": _TEXT, "id": _TEXT, "role": _TEXT, "name": _TEXT},  # what ids in assertions mean
+    # For each judgment's `id`, the concepts that it meant, and the edge that stands for it now.
+    "judged": dict.fromkeys(("id", "first_edge", "subject_uri", "object_uri", "edge", *STATEMENT), _TEXT),
     "seeds": {"source": _TEXT, "text": _TEXT},
     "patterns": {"source": _TEXT, "content": _TEXT},
     "senses": {  # WordNet's nouns, a row for each sense of a word

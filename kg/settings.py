@@ -37,6 +37,8 @@ class GraphSettings(TypedDict, total=False):
     """These belong to the graph, wherever it is."""
 
     lang: str
+    lang_given: bool
+    """The user chose it, so no document changes it."""
     corpus: str
     """The fingerprint of the text that the scores are for."""
     related_corpus: str
@@ -63,6 +65,8 @@ class Settings(GraphSettings, total=False):
     """The remembered count service."""
     readers: list[str]
     """The language models that `--reader` has named."""
+    loaded: list[str]
+    """The names and digests of the sources on a server that came from this folder's files."""
     queries: dict[str, GraphQueries]
     """By source."""
 

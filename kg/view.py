@@ -14,7 +14,7 @@ from kg.concept_tree import ConceptTree
 from kg.corpus.language import Language, load_language
 from kg.corpus.wordings import concept_wordings, other_wordings
 from kg.errors import InputError, require_choice
-from kg.judgments import attached, judged_triples
+from kg.judgments import attached, followed, judged_triples, standing
 from kg.model import (
     DETAILS,
     JUDGMENTS,
@@ -120,7 +120,27 @@ class View:
     @cached_property
     def log(self) -> pl.DataFrame:
         """All judgments, oldest first."""
-        return attached(self._judgments(), lambda: self.graph.read("triples"))
+        log = followed(self._judgments(), self.graph.read("judged"))
+        return attached(log, lambda: self.graph.read("triples"))
+
+    @property
+    def concepts_in_use(self) -> pl.Series:
+        return self.read("concepts").filter(~pl.col("deprecated").fill_null(False))["uri"]
+
+    @property
+    def judged_concepts(self) -> pl.DataFrame:
+        """The concepts that judged edges stand for, whatever their names: `edge` and each end's `_uri`."""
+        uris, loaded = pl.col("subject_uri", "object_uri"), self.concepts_in_use.implode()
+        rows = (
+            standing(self.log)
+            .select("id", "edge")
+            .join(self.read("judged").drop("edge"), on="id", maintain_order="left")
+        )
+        return (
+            rows.with_columns(pl.when(uris.is_in(loaded)).then(uris))
+            .group_by("edge")
+            .agg(uris.last(ignore_nulls=True))
+        )
 
     @cached_property
     def judged(self) -> pl.DataFrame:

@@ -1,5 +1,7 @@
 """Tables in which people have judged triples or related terms: review sheets and gold files."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
@@ -8,9 +10,9 @@ import polars as pl
 from kg.errors import InputError
 from kg.loaders.inputs import Input
 from kg.loaders.table_cells import Grid, place, read_grids
-from kg.loaders.tables import TRIPLE_COLUMNS, Columns, Table, headed
+from kg.loaders.tables import TRIPLE_COLUMNS, Columns, Table, find_header, headed
 from kg.loaders.triples import PARTS, refuse_long_terms, typed_in_capitals
-from kg.model import RELATED, term_name
+from kg.model import MAX_TERM_LENGTH, RELATED, term_name
 from kg.relations import oriented
 
 _ENDS = ["subject", "object"]
@@ -29,6 +31,9 @@ _WORDS = {
     2: "2, yes, y, true, correct, right, valid, accept, accepted, similar, sim, verdadeiro",
 }
 _VALUES = {word: value for value, words in _WORDS.items() for word in words.split(", ")}
+# Columns that only kg's listings of triples, suggestions and related terms have together.
+_LISTINGS = (("axioms", "stale"), ("uri", "text", "score", "evidence"), ("method", "score"))
+_REASONS = {"judged correct": "2", "judged incorrect": "0"}
 # What people write where they give no answer.
 _NO_ANSWER = (
     r"(?i)^(?:#?n[/. ]?a\.?|nan|null|none|not applicable"
@@ -36,23 +41,33 @@ _NO_ANSWER = (
 )
 
 
-def read_judgments(file: Input, gold: bool = False) -> pl.DataFrame:
-    """A row for each filled cell: its triple, `value`, `rater`, `rank`, `kind` and `place` in the file.
+def read_judgments(file: Input) -> pl.DataFrame:
+    """A row for each filled cell of a gold file: its triple, `value`, `rater`, `rank`, `kind` and `place`.
 
-    Related terms have the relation RELATED. A `gold` file may simply list each seed's similar terms;
-    their `kind` is then `listed`.
+    Related terms have the relation RELATED. The file may simply list each seed's similar terms; their
+    `kind` is then `listed`.
     """
-    grids = read_grids(file)
-    tables = [rows for grid in grids if (rows := _judged(file, grid, gold)) is not None]
+    return _read(file, gold=True).drop_nulls("value").drop("id", "shown", "listed")
+
+
+def read_sheet(file: Input) -> pl.DataFrame:
+    """As `read_judgments`, with the unanswered rows too, and with what kg's own exports show.
+
+    That is the edge's `id` and the majority that was `shown`. A value that is `listed` may be that majority.
+    """
+    rows = _read(file, gold=False)
+    _refuse_clashes(file, rows.drop_nulls("value"))
+    return rows
+
+
+def _read(file: Input, gold: bool) -> pl.DataFrame:
+    tables = [rows for grid in read_grids(file) if (rows := _judged(file, grid, gold)) is not None]
     if not tables:
         raise file.error(
             "no header row has the columns subject, relation, object and judgment (or label), "
             "nor seed, term and judgment. Add one, or rename yours."
         )
-    rows = pl.concat(tables)
-    if not gold:
-        _refuse_clashes(file, rows)
-    return rows
+    return pl.concat(tables)
 
 
 def _refuse_clashes(file: Input, rows: pl.DataFrame) -> None:
@@ -70,20 +85,60 @@ def _refuse_clashes(file: Input, rows: pl.DataFrame) -> None:
 
 
 def is_filled_in(file: Input) -> bool:
-    """Whether the file is a review sheet in which someone has written an answer."""
-    try:
-        sheet = headed(file, read_grids(file), {"value": _GRADED[:2]}, ["value"])
-    except InputError:
-        return False
-    return sheet is not None and sheet.rows["value"].count() > 0
+    """Whether the file is a review sheet or one of kg's listings, in which someone has written an answer."""
+    with suppress(InputError):
+        for grid in _review_grids(file, _GRADED[:2], preview=False):
+            found = _answers(file, grid, gold=False)
+            if found and found[0].rows["value"].count():
+                return True
+    return False
+
+
+def is_sheet(file: Input) -> bool:
+    """Whether the file has a column for answers, filled or not."""
+    return bool(_review_grids(file, (*_GRADED, *_BINARY)))
+
+
+def is_listing(file: Input) -> bool:
+    """Whether the file has the columns of one of kg's own tables."""
+    signs = [{name: [name] for name in names} for names in (*_LISTINGS, ["majority"])]
+    return any(find_header(grid, sign, sign) for grid in _review_grids(file, _GRADED[:2]) for sign in signs)
+
+
+def _review_grids(file: Input, headers: Sequence[str], preview: bool = True) -> list[Grid]:
+    def fits(grid: Grid) -> bool:
+        forms = ({**statement, "value": headers} for statement in (TRIPLE_COLUMNS, _TERM_COLUMNS))
+        return any(find_header(grid, columns, columns) for columns in forms)
+
+    with suppress(InputError):
+        if grids := list(filter(fits, read_grids(file, preview=True))):
+            return grids if preview else list(filter(fits, read_grids(file)))
+    return []
+
+
+def _answers(file: Input, grid: Grid, gold: bool) -> tuple[Table, bool, bool] | None:
+    """The table, whether it is of related terms, and whether 1 can mean correct in it."""
+    for statement, headers in product((TRIPLE_COLUMNS, _TERM_COLUMNS), (_GRADED, _BINARY)):
+        columns = {**statement, "value": headers, **_OTHER_COLUMNS}
+        if not (table := headed(file, [grid], columns, [*statement, "value"])):
+            continue
+        rows, binary, value = table.rows, headers is _BINARY, pl.col("value")
+        if not gold and any({*names} <= {*rows.columns} for names in _LISTINGS):
+            # Here `judgment` holds the raters' majority, until someone types over it or adds a column.
+            reason = pl.col("reason") if "reason" in rows else pl.lit(None, pl.String)
+            shown = reason.replace_strict(_REASONS, default=None)
+            added = (name for name in (*_GRADED, *_BINARY) if name != "value" and name in rows)
+            own = next((name for name in added if rows[name].count()), None)
+            typed = pl.col(own) if own else pl.when(_whole("value").ne_missing(shown)).then(value)
+            listed = pl.lit(not own) & (pl.lit("reason" not in rows) | (_whole("value") == "1"))
+            rows, binary = rows.with_columns(value=typed, majority=shown, listed=listed), own in _BINARY
+        return replace(table, rows=rows), statement is _TERM_COLUMNS, binary
+    return None
 
 
 def _judged(file: Input, grid: Grid, gold: bool) -> pl.DataFrame | None:
-    for statement, headers in product((TRIPLE_COLUMNS, _TERM_COLUMNS), (_GRADED, _BINARY)):
-        if table := headed(
-            file, [grid], {**statement, "value": headers, **_OTHER_COLUMNS}, [*statement, "value"]
-        ):
-            return _checked(table, of_terms=statement is _TERM_COLUMNS, binary=headers is _BINARY)
+    if found := _answers(file, grid, gold):
+        return _checked(*found)
     if gold and (table := headed(file, [grid], {**_TERM_COLUMNS, **_OTHER_COLUMNS}, [*_TERM_COLUMNS])):
         listed = table.rows.drop_nulls("object").with_columns(value=pl.lit("2"), kind=pl.lit("listed"))
         return _checked(replace(table, rows=listed), of_terms=True, binary=False)
@@ -99,8 +154,14 @@ def _checked(table: Table, of_terms: bool, binary: bool) -> pl.DataFrame:
         .with_columns(
             pl.when(~pl.col(name).str.contains(_NO_ANSWER)).then(name) for name in ("value", "rank")
         )
-        .drop_nulls("value")
+        .with_columns(
+            pl.lit(None, pl.String).alias(name)
+            for name in ("id", "majority", "listed")
+            if name not in table.rows
+        )
     )
+    whole = pl.all_horizontal(pl.col(_ENDS if of_terms else PARTS).str.len_chars() <= MAX_TERM_LENGTH)
+    rows = rows.filter(pl.col("value").is_not_null() | whole)
     if typed_in_capitals(rows.select(_ENDS if of_terms else PARTS)):
         rows = rows.with_columns(pl.col(_ENDS).str.to_lowercase())
     if of_terms:
@@ -118,9 +179,10 @@ def _checked(table: Table, of_terms: bool, binary: bool) -> pl.DataFrame:
     for part in PARTS:
         table.refuse(pl.col(part).is_null(), f"the row has no {part}. Complete it or delete it.")
     refuse_long_terms(table, (*PARTS, "rater"))
-    for text in rows.filter(value.is_null())["value"].head(1):
+    unreadable = value.is_null() & word.is_not_null()
+    for text in rows.filter(unreadable)["value"].head(1):
         table.refuse(
-            value.is_null(), f"{text[:40]!r} is no judgment. Write 0 (incorrect), 1 (partly) or 2 (correct)."
+            unreadable, f"{text[:40]!r} is no judgment. Write 0 (incorrect), 1 (partly) or 2 (correct)."
         )
     table.refuse(related & (value == 1), "a related term is 0 (not similar) or 2 (similar), never partly so.")
     table.refuse(ranked & (rank.fill_null(0) < 1), "a rank must be a whole number, from 1.")
@@ -130,6 +192,9 @@ def _checked(table: Table, of_terms: bool, binary: bool) -> pl.DataFrame:
         rater=pl.col("rater").str.replace_all(r"\s+", " "),
         rank=pl.when(ranked).then(rank).cast(pl.Int64),
         kind=pl.col("kind").str.to_lowercase().str.replace_all("[ -]", "_"),
+        id=pl.col("id").cast(pl.String),
+        shown=_whole("majority"),
+        listed=pl.col("listed").cast(pl.String).eq_missing("true"),
         place=pl.Series(
             [place(table.format, *row) for row in rows.select("sheet", "line").rows()], dtype=pl.String
         ),

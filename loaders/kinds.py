@@ -10,10 +10,11 @@ from kg.loaders.graphs.files import holds_graph, is_nested_graph
 from kg.loaders.graphs.graphml import is_graphml
 from kg.loaders.headerless_triples import has_known_relations
 from kg.loaders.inputs import EmptyError, Input
+from kg.loaders.judgments import is_filled_in
 from kg.loaders.level_tables import has_level_header
 from kg.loaders.ontology import SUFFIXES, sniff
 from kg.loaders.table_cells import Grid, container, is_delimited, read_grids
-from kg.loaders.tables import TRIPLE_COLUMNS, Columns, find_header, headed
+from kg.loaders.tables import TRIPLE_COLUMNS, Columns, find_header
 from kg.loaders.triples import has_triple_header, three_tab_columns
 
 KINDS = ("ontology", "triples", "graph", "corpus", "seeds", "judgments", "wordnet", "patterns")
@@ -106,10 +107,8 @@ def kind_of(file: Input, graphs: bool = True) -> str | None:
 
 
 def _table_kind(file: Input, grids: list[Grid], graphs: bool) -> str | None:
-    if any(map(_is_review_sheet, grids)):
-        answers = headed(file, read_grids(file), _ANSWER, ["judgment"])
-        if answers and answers.rows["judgment"].count():
-            return "judgments"
+    if any(map(_is_review_sheet, grids)) and is_filled_in(file):
+        return "judgments"
     if graphs and holds_graph(file, grids):
         return "graph"
     # The surest signs come first: without a header, "text" or "body" may be just some triple's term.
@@ -139,9 +138,7 @@ def _is_review_sheet(grid: Grid) -> bool:
     def has(columns: Columns) -> bool:
         return find_header(grid, columns, columns) is not None
 
-    # The rows of `kg triples` also have a `judgment` column, but there it is the raters' majority.
-    listing = has({"axioms": ["axioms"], "stale": ["stale"]})
-    return not listing and (has({**TRIPLE_COLUMNS, **_ANSWER}) or has({"seed": ["seed"], **_ANSWER}))
+    return has({**TRIPLE_COLUMNS, **_ANSWER}) or has({"seed": ["seed"], **_ANSWER})
 
 
 def document_format(file: Input) -> str:

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
 
@@ -98,6 +99,9 @@ def main() -> None:
     """Run the command line, turning every expected failure into one message and exit status 1."""
     # Importing the libraries makes many objects and no garbage, and at exit none needs collecting.
     gc.set_threshold(100_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):  # its encoding may lack a term's letters
+            stream.reconfigure(errors="backslashreplace")
     try:
         app()
     except (kg.KgError, OSError) as error:

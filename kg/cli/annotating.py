@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from kg.cli.context import open_workspace
-from kg.cli.output import Format, FormatOption, show
+from kg.cli.output import ForceOption, Format, FormatOption, show
 
 app = typer.Typer()
 
@@ -21,6 +21,7 @@ def annotate(
         typer.Option("--output", "-o", metavar="FILE", help="For a file: where to write the copy."),
     ] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Take the four properties off again.")] = False,
+    force: ForceOption = False,
     format: FormatOption = Format.table,
 ) -> None:
     """Write the verdicts onto your own graph's edges.
@@ -35,7 +36,7 @@ def annotate(
       kg annotate triples.csv --output checked.csv
     """
     workspace = open_workspace(ctx)
-    show(workspace.annotate(source, output, remove=remove), format)
+    show(workspace.annotate(source, output, remove=remove, force=force), format)
     if output is not None:
         workspace.reporter.notice(f"Wrote {output}.")
     elif not remove:

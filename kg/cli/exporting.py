@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from kg.cli.context import open_workspace
-from kg.cli.output import Format, FormatOption, LimitOption, show
+from kg.cli.output import ForceOption, Format, FormatOption, LimitOption, show
 
 app = typer.Typer()
 
@@ -74,6 +74,7 @@ def export(
         bool,
         typer.Option("--dry-run", help="Write nothing. List what would change, and why the rest would not."),
     ] = False,
+    force: ForceOption = False,
 ) -> None:
     """Write the enriched ontology, or the graph, for another tool.
 
@@ -117,5 +118,6 @@ def export(
         namespace=namespace,
         ids=ids,
         additions_only=additions_only,
+        force=force,
     )
     workspace.reporter.notice(f"Wrote {file}.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kg.cli.context import open_workspace
-from kg.cli.output import Format, FormatOption, LimitOption, printable, show
+from kg.cli.output import ForceOption, Format, FormatOption, LimitOption, printable, show
 from kg.errors import InputError, require_choice
 
 if TYPE_CHECKING:
@@ -72,8 +72,7 @@ def judge(
         subject, name, object, value = statement
         show(workspace.judge(subject, name, object, _VALUES[value.lower()], rater=rater), format, brief=brief)
     elif listing:
-        entries = workspace.judgments().select(*brief, "time")
-        show(entries.filter(rater=rater) if rater else entries, format, limit, brief)
+        show(workspace.votes(rater=rater).select(*brief, "time"), format, limit, brief)
     else:
         kind = "related" if related or seed else "suggestions" if suggestions else "triples"
         waiting = workspace.to_judge(kind, rater=rater, order=order, relation=relation, seeds=seed or ())
@@ -99,6 +98,7 @@ def evaluate(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Write one page with all tables and curves.")
     ] = None,
+    force: ForceOption = False,
     table: Annotated[
         str | None,
         typer.Option(
@@ -127,7 +127,14 @@ def evaluate(
         require_choice("table", table, TABLES)
     workspace = open_workspace(ctx)
     tables = workspace.evaluate(
-        gold, measure, precision=precision, report=report, unit=unit, split_terms=split_terms, counts=counts
+        gold,
+        measure,
+        precision=precision,
+        report=report,
+        force=force,
+        unit=unit,
+        split_terms=split_terms,
+        counts=counts,
     )
     if table is None and format is Format.table:
         options = ["--unit", unit] * (unit != "paragraph") + ["--split-terms"] * split_terms

@@ -42,11 +42,17 @@ def load(
         ),
     ] = None,
     lang: Annotated[
-        str | None, typer.Option(metavar="CODE", help="The workspace's language, set once; en by default.")
+        str | None,
+        typer.Option(
+            metavar="CODE", help="The workspace's language, set once; by default that of its first text."
+        ),
     ] = None,
     relations: Annotated[
         bool, typer.Option("--relations", help="With --as wordnet, also load its relations as triples.")
     ] = False,
+    rater: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who judged, in a sheet whose rows name nobody.")
+    ] = None,
     edges: Annotated[
         str | None,
         typer.Option(
@@ -72,7 +78,9 @@ def load(
     if not paths and kind != "wordnet":
         ctx.fail("Missing argument 'PATH...'.")
     workspace = open_workspace(ctx)
-    report = workspace.load(*paths or (), kind=kind, lang=lang, relations=relations, edges=edges, text=text)
+    report = workspace.load(
+        *paths or (), kind=kind, lang=lang, relations=relations, edges=edges, text=text, rater=rater
+    )
     _show_sources(report, format, limit)
     for source, note in report["source", "notes"].explode("notes").drop_nulls().head(_MAX_LISTED).rows():
         workspace.reporter.notice(f"{source}: {note}")
@@ -114,6 +122,10 @@ def status(ctx: typer.Context, format: FormatOption = Format.table, limit: Limit
         show(sources, format, limit)
     elif sources.height:
         _show_sources(sources, format, limit)
+    if gone := sources["gone"].sum():
+        workspace.reporter.notice(
+            f"Sources whose files are gone: {gone:,}. Load them from their new place, or `kg unload` them."
+        )
     _tell_state(workspace, as_result=format is Format.table)
 
 
@@ -123,7 +135,9 @@ def _show_sources(rows: "pl.DataFrame", format: Format, limit: int | None) -> No
     if format is not Format.table:
         show(rows, format, limit)
         return
-    labels = [name for name in ("kind", "format", "result") if name in rows.columns]
+    if "gone" in rows and rows["gone"].any():
+        rows = rows.with_columns(file=pl.when("gone").then(pl.lit("gone")))
+    labels = [name for name in ("kind", "format", "result", "file") if name in rows.columns]
     if rows.height > _MAX_LISTED and limit is None:
         folder = pl.col("source").str.extract("^([^/]*/)").fill_null("").alias("folder")
         several = pl.format("{} ({} files)", pl.col("folder").first(), pl.len()).str.strip_chars()

@@ -29,6 +29,7 @@ class Format(StrEnum):
 FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print the rows.")
 ]
+ForceOption = Annotated[bool, typer.Option("--force", help="Also replace a file that kg did not write.")]
 LimitOption = Annotated[int | None, typer.Option(min=0, metavar="N", help="Print at most this many rows.")]
 
 

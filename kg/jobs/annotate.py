@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from kg.errors import InputError, NotFoundError
-from kg.files import write_atomically
-from kg.jobs.outputs import output_path
+from kg.jobs.outputs import Output
 from kg.jobs.server_sources import connected, database_of, is_address, source_for
 from kg.model import STATUSES, verdict_score
 from kg.state import State
@@ -26,11 +25,13 @@ def annotate(
     output: str | os.PathLike[str] | None = None,
     *,
     remove: bool = False,
+    force: bool = False,
 ) -> pl.DataFrame:
     """Put `kg_status`, `kg_confidence`, `kg_reason` and `kg_evidence` on a loaded source's own edges.
 
     A Neo4j address is changed in place. For a file, or a folder with one file of edges, a copy is written
-    to `output`. `remove` takes the four off again. Returns one row: the `edges` of the source, how many of
+    to `output`, which replaces only kg's own output unless you `force` it.
+    `remove` takes the four off again. Returns one row: the `edges` of the source, how many of
     them have each verdict, and how many were `written`.
     """
     if is_address(source):
@@ -41,7 +42,7 @@ def annotate(
         raise InputError(
             "kg never changes a file that it reads. Name the copy with --output, or give a Neo4j address."
         )
-    return _annotate_file(state, os.fspath(source), output, remove)
+    return _annotate_file(state, os.fspath(source), output, remove, force)
 
 
 def _annotate_server(state: State, address: str, remove: bool) -> pl.DataFrame:
@@ -52,7 +53,7 @@ def _annotate_server(state: State, address: str, remove: bool) -> pl.DataFrame:
         if remove:
             return _summary(database.name, None, remove_verdicts(server, state.reporter))
         view = state.view()
-        sources = _sources(view)
+        sources = _sources(state)
         source = sources.get(
             source_for(database, {name: each.digest for name, each in sources.items()}) or ""
         )
@@ -68,7 +69,9 @@ def _annotate_server(state: State, address: str, remove: bool) -> pl.DataFrame:
     return _summary(source.source, verdicts, written)
 
 
-def _annotate_file(state: State, name: str, output: str | os.PathLike[str], remove: bool) -> pl.DataFrame:
+def _annotate_file(
+    state: State, name: str, output: str | os.PathLike[str], remove: bool, force: bool
+) -> pl.DataFrame:
     from kg.annotations.file_copies import annotated_copy
     from kg.loaders.inputs import Input
     from kg.loaders.triples import read_triples
@@ -77,7 +80,7 @@ def _annotate_file(state: State, name: str, output: str | os.PathLike[str], remo
     if remove and Path(name).expanduser().is_file():
         file = Input(Path(name).expanduser())
     else:
-        source = _file_source(view, name)
+        source = _file_source(state, name)
         file, name = Input(Path(str(source.path))), source.source
         if file.digest != source.digest:
             raise InputError(
@@ -87,37 +90,23 @@ def _annotate_file(state: State, name: str, output: str | os.PathLike[str], remo
         if not assertions["origin"].count():  # format 1 did not keep the rows' places
             assertions = read_triples(file).rows.with_columns(source=pl.lit(name))
         verdicts = None if remove else _verdicts(state, view, assertions)
-    target = output_path(state, output, file.path)
-    if target.exists() and target.stat().st_size and not _is_copy(target):
-        raise InputError(f"{output} exists, and has no verdicts of kg's. Choose another name, or delete it.")
-    content = annotated_copy(file, verdicts, target)
-    try:
-        write_atomically(target, [content])
-    except OSError as error:
-        raise InputError(f"Cannot write {output}: {error.strerror}.") from error
+    target = Output(state, output, force, (file.path,))
+    target.write(annotated_copy(file, verdicts, target.path))
     return _summary(name, verdicts, None if verdicts is None else verdicts.height)
 
 
-def _is_copy(path: Path) -> bool:
-    from kg.loaders.inputs import Input
+def _sources(state: State) -> "dict[str, Source]":
+    from kg.jobs.catalogue import stored_sources
 
-    file = Input(path)
-    parts = file.members(r"xl/sharedStrings\.xml") if path.suffix.lower() == ".xlsx" else [file.content()]
-    return any(b"kg_status" in part for part in parts)
+    return {source.source: source for source in stored_sources(state) if source.kind != "corpus"}
 
 
-def _sources(view: View) -> "dict[str, Source]":
-    from kg.jobs.catalogue import Source
-
-    return {row["source"]: Source(**row) for row in view.read("sources").to_dicts()}
-
-
-def _file_source(view: View, name: str) -> "Source":
+def _file_source(state: State, name: str) -> "Source":
     from kg.jobs.catalogue import named_sources
 
     found = [
         source
-        for source in named_sources(_sources(view), name)
+        for source in named_sources(_sources(state), name)
         if source.kind in ("triples", "graph") and source.path and source.items
     ]
     if not found:

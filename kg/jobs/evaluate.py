@@ -7,9 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from kg.errors import InputError
-from kg.files import write_atomically
 from kg.jobs.judge import judgments, with_edges
-from kg.jobs.outputs import output_path
+from kg.jobs.outputs import Output
 from kg.jobs.validate import assess
 from kg.model import RELATED
 from kg.scoring.measures import MEASURES
@@ -35,6 +34,7 @@ def evaluate(
     *,
     precision: float | None = None,
     report: str | os.PathLike[str] | None = None,
+    force: bool = False,
     unit: str = "paragraph",
     split_terms: bool = False,
     counts: str | None = None,
@@ -42,7 +42,8 @@ def evaluate(
     """Compare the scores and the related terms with a `gold` table, or else with the stored judgments.
 
     Returns those of the tables named in `TABLES` that the judgments allow. Nothing is stored. `measures`
-    are all by default; `precision` (0 to 1) asks for a theta that reaches it; `report` is an HTML file.
+    are all by default; `precision` (0 to 1) asks for a theta that reaches it; `report` is an HTML file,
+    which replaces only kg's own output unless you `force` it.
     """
     from kg.export.report import evaluation_page
     from kg.loaders.inputs import Input
@@ -53,11 +54,11 @@ def evaluate(
     if precision is not None and not 0 < precision <= 1:
         raise InputError(f"The wanted precision is a share, such as 0.95, not {precision:g}.")
     file = None if gold is None else Path(gold).expanduser()
-    target = None if report is None else output_path(state, report, *filter(None, [file]))
+    target = None if report is None else Output(state, report, force, (file,) if file else ())
     if file is None:
         votes = judgments(state).with_columns(kind=pl.lit(None, pl.String))
     else:
-        votes = with_edges(state.view(), read_judgments(Input(file), gold=True))
+        votes = with_edges(state.view(), read_judgments(Input(file)))
     if votes.is_empty():
         raise InputError(
             f"{file} holds no judgments."
@@ -77,7 +78,7 @@ def evaluate(
         raise InputError("No judged term is among the related terms. Run `kg thesaurus` first.")
     if target is not None:
         page = evaluation_page(tables, file.name if file else "the stored judgments")
-        write_atomically(target, [page.encode()])
+        target.write(page.encode())
     return tables
 
 

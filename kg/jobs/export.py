@@ -9,9 +9,8 @@ import polars as pl
 from kg.errors import InputError, require_choice
 from kg.export.cells import spreadsheet_safe
 from kg.export.formats import FORMATS, LISTINGS, format_for
-from kg.files import write_atomically
 from kg.jobs.export_ontology import Wishes, asserting
-from kg.jobs.outputs import output_path
+from kg.jobs.outputs import Output
 from kg.jobs.query import to_networkx
 from kg.jobs.review import JUDGED
 from kg.judgments import judged_related, majorities
@@ -31,15 +30,15 @@ def export(
     namespace: str | None = None,
     ids: str | None = None,
     additions_only: bool = False,
+    force: bool = False,
 ) -> Path:
     """Write what `export_bytes` gives to a file, whose name picks the `format` unless that is given.
 
-    The file is replaced whole or not at all. An input file is never replaced.
+    It replaces a file only if kg wrote it and nobody has changed it, or with `force`. An input, or a file
+    that holds someone's answers, is never replaced.
     """
     format = format_for(format, Path(path))
-    target = output_path(state, path)
-    if format == "xlsx" and target.exists() and _holds_judgments(target):
-        raise InputError(f"{path} holds judgments, which a new sheet would wipe. Choose another name.")
+    target = Output(state, path, force)
     suffix = Path(path).suffix.lower()
     content = export_bytes(
         state,
@@ -52,8 +51,7 @@ def export(
         additions_only=additions_only,
         suffix=suffix,
     )
-    write_atomically(target, [content])
-    return target
+    return target.write(content)
 
 
 def export_bytes(
@@ -131,10 +129,3 @@ def _review_sheet(view: View, tables: Sequence[str]) -> bytes:
         if rows.height or table == tables[0]:
             sheets[table] = rows
     return review_sheet(sheets)
-
-
-def _holds_judgments(path: Path) -> bool:
-    from kg.loaders.inputs import Input
-    from kg.loaders.judgments import is_filled_in
-
-    return is_filled_in(Input(path))

@@ -46,6 +46,7 @@ def plan_of(view: View, format: str, valid: bool, unreviewed: bool) -> pl.DataFr
     labels = view.labels.filter(deprecated=False, lang=view.lang)
     triples, suggestions, related = map(view.read, JUDGED)
     found = candidates(triples, suggestions, related, view.log)
+    found = found.update(view.judged_concepts, left_on="id", right_on="edge")
     rows = placed(found, labels, view.read("terms").filter(lang=view.lang), view.keys)
     individuals = pl.Series(dtype=pl.String) if format == "skos" else _individuals(view.read("statements"))
     existing = planning.Existing(labels, view.read("subclasses"), individuals)

@@ -1,6 +1,5 @@
 """One `kg load`: from paths to sources, with a report on each file."""
 
-import os
 import tomllib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,26 +10,29 @@ from pathlib import Path
 
 import polars as pl
 
-from kg.corpus.indexer import Indexer
 from kg.corpus.language import check_language_file
 from kg.errors import InputError
 from kg.jobs.catalogue import Catalogue, Source
-from kg.loaders.documents import read_documents
-from kg.loaders.documents.reading import cleaned_column
-from kg.loaders.graphs.contents import GraphContents, frame_digest, listed
+from kg.jobs.register import Register
+from kg.jobs.successors import Moves, is_namesake, is_next_version, moves, record_parts
+from kg.jobs.text_intake import TextIntake
+from kg.loaders.graphs.contents import GraphContents, listed
 from kg.loaders.graphs.files import read_graph
 from kg.loaders.graphs.output_folders import by_product_of
 from kg.loaders.identifiers import with_ids_marked
 from kg.loaders.inputs import MB, EmptyError, Input, files_in, storable
-from kg.loaders.kinds import OtherKindError, chosen_kind, document_format, is_expendable
+from kg.loaders.judgments import is_listing, is_sheet
+from kg.loaders.kinds import OtherKindError, chosen_kind, is_expendable
 from kg.loaders.ontology import SUFFIXES, LocalCopies, missing_imports, read_ontology, sniff
 from kg.loaders.reach import Reach
 from kg.loaders.seeds import read_seeds
 from kg.loaders.tables import Table
 from kg.loaders.triples import read_triples
+from kg.locations import real
 
 MAX_ONTOLOGY = 2048 * MB
 _LINK_OUT = "it is a link that leads out of the folders that you named. To load it, name it too."
+_OWN_EXPORT = "kg wrote it. To load it all the same, name it alone."
 
 
 @dataclass
@@ -41,16 +43,23 @@ class Outcome:
     result: str = "loaded"
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    former: Source | None = None
+    """The source that the file was, under another name."""
 
 
 class Intake:
-    def __init__(self, catalogue: Catalogue, workspace: Path, lang: str) -> None:
+    def __init__(self, catalogue: Catalogue, workspace: Path, register: Register) -> None:
         self.outcomes: list[Outcome] = []
-        self._catalogue, self._workspace, self._lang = catalogue, workspace, lang
+        self.chunks: dict[str, pl.DataFrame] = {}
+        """The text that graphs bring, by source."""
+        self._catalogue, self._workspace, self._register = catalogue, workspace, register
+        self._moves, self._alone, self._lang = Moves(), False, ""
+        self._absent = [
+            s for s in catalogue.sources.values() if s.kind != "corpus" and s.path and (s.gone or not s.ours)
+        ]
         self._queues: dict[str, deque[tuple[Input, Outcome]]] = {}
-        self._seen: set[str] = set()
+        self._seen: dict[str, Outcome] = {}
         self._folders: list[Path] = []
-        self._chunks: dict[str, pl.DataFrame] = {}
         self._resolved = cache(Path.resolve)
         self._copies = LocalCopies([])
         self._addresses: list[str] = []
@@ -59,6 +68,7 @@ class Intake:
     def take(self, paths: Sequence[Path], kind: str | None) -> None:
         """Find the files and tell their kinds. Those named outright come first, as they are never skipped."""
         reach, self._copies = Reach(paths), LocalCopies(paths)
+        found_in: list[tuple[Input, Path]] = []
         for path in sorted(paths, key=Path.is_dir):
             if path.is_dir():
                 self._folders.append(path)
@@ -70,20 +80,28 @@ class Intake:
                     elif tool := by_product_of(found, path):
                         by_products.setdefault(tool, []).append(found)
                     else:
-                        self._take(Input(found, in_folder=True), path, kind)
+                        found_in.append((Input(found, in_folder=True), path))
                 for tool, files in by_products.items():
                     names = listed(dict.fromkeys(storable(file.relative_to(path)) for file in files))
                     source = Source(f"{storable(path.resolve().name)}/ ({len(files):,} more)", None, None)
                     note = f"{tool}'s entity lists, reports, caches and vectors are not needed: {names}"
                     self.outcomes.append(Outcome(source, "skipped", [note]))
             else:
-                self._take(Input(path), path.parent, kind)
+                found_in.append((Input(path), path.parent))
+        self._alone = len(paths) == 1 or kind is not None
+        places = [(file, folder, real(file.path)) for file, folder in found_in]
+        if self._catalogue.sources:
+            new = {place: file for file, _, place in places if not self._catalogue.at(place)}
+            self._moves = moves(new, self._catalogue.sources.values())
+        for file, folder, place in places:
+            self._take(file, folder, place, kind).source.importers = None
 
     def waiting(self, kind: str) -> list[tuple[Input, Outcome]]:
         return list(self._queues.get(kind, ()))
 
-    def read_records(self) -> None:
+    def read_records(self, lang: str) -> None:
         """Read the patterns, ontologies, triples and seeds. An ontology's imports join the queue."""
+        self._lang = lang
         readers: dict[str, Callable[[Input, Outcome], dict[str, pl.DataFrame]]] = {
             "patterns": self._patterns,
             "ontology": self._ontology,
@@ -98,7 +116,7 @@ class Intake:
                     with self._skipping(file, outcome, EmptyError):
                         records = read(file, outcome)
                         if outcome.result == "loaded":
-                            self._catalogue.add(outcome.source, **records)
+                            self._add(outcome, records)
         for file, outcome in self.waiting("graph"):
             if outcome.result == "loaded":
                 with self._skipping(file, outcome, EmptyError):
@@ -115,97 +133,151 @@ class Intake:
 
     def add_graph(self, outcome: Outcome, contents: GraphContents) -> None:
         source = outcome.source
-        self._chunks[source.source] = contents.chunks
+        self.chunks[source.source] = contents.chunks
         outcome.notes += contents.notes
         outcome.warnings += contents.warnings
         if outcome.result == "loaded":
             source.format, source.items = contents.format, contents.edges.height
             records = {"assertions": contents.edges, "nodes": contents.nodes}
-            self._catalogue.add(source, **{table: rows for table, rows in records.items() if rows.height})
+            self._add(outcome, {table: rows for table, rows in records.items() if rows.height})
 
-    def index(self, indexer: Indexer, advance: Callable[[float], None]) -> None:
+    def index(self, texts: TextIntake, advance: Callable[[float], None]) -> None:
         """Give the documents to the indexer, and take from it what is outdated."""
-        damaged = indexer.damaged_sources()
         for file, outcome in self.waiting("corpus"):
-            source = outcome.source
-            if outcome.result == "unchanged" and source.source not in damaged:
+            if outcome.result == "unchanged" and outcome.source.source not in texts.damaged:
                 advance(file.size)
                 continue
-            outcome.result, file.on_progress, source.items = "loaded", advance, 0
-            indexer.drop(source.source)
+            outcome.result = "loaded"
             with self._skipping(file, outcome, InputError):
-                source.format = document_format(file)
-                for frame in read_documents(file, source.format, outcome.warnings, self._lang):
-                    indexer.add(source.source, frame)
-                    source.items += frame.height
-                self._catalogue.add(source)
+                texts.read(file, outcome.source, outcome.warnings, advance)
+                self._succeed(outcome.former, outcome)
         for file, outcome in self.waiting("graph"):
             name = outcome.source.source
-            lacking = name in damaged or name not in self._catalogue.chunks
+            lacking = name in texts.damaged or name not in self._catalogue.chunks
             if outcome.result == "unchanged" and outcome.source.words and lacking:
-                self._chunks[name] = read_graph(file).chunks
-        while self._chunks:
-            self._index_chunks(indexer, *self._chunks.popitem(), damaged)
+                self.chunks[name] = read_graph(file).chunks
+        while self.chunks:
+            texts.add_chunks(*self.chunks.popitem())
+        outcomes = {outcome.source.source: outcome for outcome in self.outcomes}
+        for old, new in texts.next_versions():
+            self._succeed(old, outcomes[new.source])
+        texts.finish()
         for outcome in self.outcomes:
-            kept = self._catalogue.sources.get(outcome.source.source)
-            if kept is None or (kept.kind != "corpus" and kept.source not in self._catalogue.chunks):
-                indexer.drop(outcome.source.source)
-
-    def _index_chunks(self, indexer: Indexer, name: str, chunks: pl.DataFrame, damaged: set[str]) -> None:
-        """Text that is as it was stays in its segments, so that new edges leave the other verdicts fresh."""
-        earlier, digest = self._catalogue.chunks.pop(name, None), frame_digest(chunks)
-        if chunks.height:
-            self._catalogue.chunks[name] = Source(name, None, "graph", None, digest, chunks.height)
-            if earlier is None or earlier.digest != digest or name in damaged:
-                indexer.drop(name)
-                indexer.add(name, chunks.with_columns(cleaned_column(chunks["text"], self._lang)))
+            if outcome.result == "loaded" and outcome.source.copy_of:
+                outcome.notes.append(f"it is a copy of {outcome.source.copy_of}, so its text counts once")
 
     def drop_missing(self) -> None:
         """Remove the sources whose files are gone from the folders that were loaded."""
-        taken = {outcome.source.source for outcome in self.outcomes}
+        taken = {each.source for o in self.outcomes for each in (o.source, o.former) if each}
         for folder in self._folders:
-            for source in self._catalogue.under(folder):
-                if source.gone and source.source not in taken:
+            moved = [
+                name for name, path in self._moves.deleted.items() if Path(path).is_relative_to(real(folder))
+            ]
+            for source in (
+                *self._catalogue.under(folder),
+                *filter(None, map(self._catalogue.sources.get, moved)),
+            ):
+                if source.source not in taken and source.gone:
+                    taken.add(source.source)
                     self._catalogue.remove(source.source)
                     self.outcomes.append(Outcome(source, "removed", ["its file is gone"]))
 
-    def _take(self, file: Input, folder: Path, wanted: str | None) -> None:
-        if (real := os.path.realpath(file.path)) in self._seen:
-            return
-        self._seen.add(real)
-        inner = file.path.relative_to(folder)
-        if known := self._catalogue.at(file.path):
-            name, path = known.source, known.path
+    def _take(self, file: Input, folder: Path, place: str, wanted: str | None) -> Outcome:
+        if place in self._seen:
+            return self._seen[place]
+        catalogue, inner = self._catalogue, file.path.relative_to(folder)
+        earlier = catalogue.at(place)
+        # Links inside the folder stay in the path, so that the source goes when its link does.
+        path = str(earlier.path) if earlier else storable(self._resolved(folder) / inner)
+        if earlier or ((earlier := self._moves.sources.get(place)) and not earlier.ours):
+            name = earlier.source
         else:
-            # Links inside the folder stay in the path, so that the source goes when its link does.
-            path = storable(self._resolved(folder) / inner)
-            name = self._catalogue.name_for(file, len(inner.parts) + file.in_folder)
-        outcome = Outcome(Source(name, path, None))
+            name = catalogue.name_for(file, len(inner.parts) + file.in_folder, earlier)
+        stays = earlier is not None and earlier.source == name
+        source = Source(name, None, None, importers=earlier.importers if earlier else [])
+        outcome = self._seen[place] = Outcome(source, former=None if stays else earlier)
         self.outcomes.append(outcome)
-        earlier = self._catalogue.sources.get(name)
+        catalogue.claim(source, path)
         expendable = earlier.kind == "corpus" if earlier else is_expendable(file)
         with self._skipping(file, outcome, InputError if expendable else EmptyError):
-            digest = file.digest
-            if earlier and earlier.digest == digest and wanted in (None, earlier.kind):
-                earlier.path = path
+            source.digest = file.digest
+            if earlier and stays and earlier.digest == source.digest and wanted in (None, earlier.kind):
+                catalogue.claim(earlier, path)
                 outcome.source, outcome.result = earlier, "unchanged"
+            elif not (kind := self._kind(file, place, wanted, earlier)):
+                outcome.result, outcome.notes = "skipped", [_OWN_EXPORT]
+                return outcome
             else:
-                outcome.source.digest = digest
-                outcome.source.kind = chosen_kind(file, wanted, earlier.kind if earlier else None)
+                source.kind = kind
             self._queues.setdefault(str(outcome.source.kind), deque()).append((file, outcome))
+        return outcome
+
+    def _kind(self, file: Input, place: str, wanted: str | None, earlier: Source | None) -> str | None:
+        """None for kg's own export, which would bring back what was rejected since, unless it has answers."""
+        register = self._register
+        unasked = not earlier and (file.in_folder or not self._alone)
+        if unasked and (
+            register.exported(file.digest) or (file.in_folder and register.untouched(place, file.digest))
+        ):
+            return None
+        if wanted is None and register.sheet_at(place) and is_sheet(file):
+            return "judgments"
+        kind = chosen_kind(file, wanted, earlier.kind if earlier else None)
+        listing = file.in_folder and kind in ("triples", "graph") and is_listing(file)
+        return (
+            None
+            if unasked
+            and kind != "judgments"
+            and (listing or (file.in_folder and register.exported_to(place)))
+            else kind
+        )
+
+    def _add(self, outcome: Outcome, records: dict[str, pl.DataFrame]) -> None:
+        source, stored = outcome.source, self._catalogue.sources
+        if records and source.path and not outcome.former and source.source not in stored:
+            outcome.former = self._earlier_version(source, next(iter(records.values())))
+        self._catalogue.add(source, **records)
+        self._succeed(outcome.former, outcome)
+
+    def _earlier_version(self, source: Source, rows: pl.DataFrame) -> Source | None:
+        """The source whose file is gone, and that said much the same."""
+        taken = {outcome.source.source for outcome in self.outcomes} if self._absent else set()
+        for old in sorted(self._absent, key=lambda old: not is_namesake(old, source.path)):
+            namesake, here = is_namesake(old, source.path), self._catalogue.sources.get(old.source) is old
+            if not here or old.source in taken or old.kind != source.kind or not (old.ours or namesake):
+                continue
+            if is_next_version(record_parts(self._catalogue.records(old)), record_parts(rows), namesake):
+                if old.ours:
+                    return old
+                raise InputError(
+                    f"{source.path} looks like another version of {old.source}, which a different workspace "
+                    f"loaded to this server. To replace that, first run `kg unload {old.source}`. "
+                    "To keep both, rename your file."
+                )
+        return None
+
+    def _succeed(self, old: Source | None, outcome: Outcome) -> None:
+        if old:
+            self._catalogue.succeed(old, outcome.source)
+            outcome.notes.append(f"it takes the place of {old.source}, whose file is gone")
 
     @contextmanager
     def _skipping(self, file: Input, outcome: Outcome, forgiven: type[InputError]) -> Iterator[None]:
-        """Let a file in a folder fail alone, with a `forgiven` error. What it brought before goes with it."""
+        """Let a file in a folder fail alone, with a `forgiven` error. A document keeps its earlier text."""
         try:
             yield
         except (forgiven, OtherKindError) as error:
             if not file.in_folder:
                 raise
-            outcome.result, outcome.source.items = "skipped", None
-            outcome.warnings = [str(error).removeprefix(str(file.path)).lstrip(":, ")]
-            if not isinstance(error, OtherKindError):
-                self._catalogue.remove(outcome.source.source)
+            name = outcome.source.source
+            earlier, warning = self._catalogue.sources.get(name), str(error).removeprefix(str(file.path))
+            outcome.result, outcome.warnings = "skipped", [warning.lstrip(":, ")]
+            outcome.source = replace(outcome.source, items=None)
+            if earlier and earlier.kind != "corpus" and isinstance(error, EmptyError):
+                self._catalogue.remove(name)
+                outcome.result = "removed"
+            elif earlier and not isinstance(error, OtherKindError):
+                outcome.warnings[0] += f" Its earlier text stays, until `kg unload {name}`."
         file.forget()
 
     def _patterns(self, file: Input, outcome: Outcome) -> dict[str, pl.DataFrame]:
@@ -226,8 +298,14 @@ class Intake:
         self._addresses += ontology.addresses
         if ontology.not_found:
             self._not_found.append((outcome, ontology.not_found))
+        name = outcome.source.source
+        for source in self._catalogue.sources.values():
+            if source.importers and name in source.importers:
+                source.importers.remove(name)
         for path in ontology.imports:
-            self._take(Input(path), path.parent, "ontology")
+            imported = self._take(Input(path), path.parent, real(path), "ontology").source
+            if imported.importers is not None:
+                imported.importers.append(name)
         original = {"format": [ontology.format], "base": [ontology.base], "content": [ontology.original]}
         return {"statements": ontology.statements, "originals": pl.DataFrame(original)}
 

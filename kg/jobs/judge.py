@@ -5,15 +5,14 @@ import os
 import uuid
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import polars as pl
-from xxhash import xxh3_64_hexdigest
 
 from kg.errors import InputError, NotFoundError
+from kg.judged_concepts import redirected
 from kg.judgments import standing
-from kg.model import JUDGMENTS, MAX_TERM_LENGTH, RELATED, RELATED_ID, STATEMENT, name_of
+from kg.model import JUDGMENTS, MAX_TERM_LENGTH, RELATED, STATEMENT, name_of
 from kg.state import State
 from kg.view import View
 
@@ -36,7 +35,7 @@ def judge(
     one may have a `rank`, from 1. None withdraws the rater's earlier judgment. The rater is by
     default `KG_RATER`, or else the login name. `id` picks one of several edges with the same three parts.
     """
-    return _record(state, _entry(state.view(), subject, relation, object, value, rater, rank, id))
+    return record(state, _entry(state.view(), subject, relation, object, value, rater, rank, id))
 
 
 def judge_all(state: State, judgments: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
@@ -44,7 +43,7 @@ def judge_all(state: State, judgments: Sequence[Mapping[str, Any]]) -> pl.DataFr
     if not judgments:
         raise InputError("There are no judgments to record.")
     view = state.view()
-    return _record(state, pl.concat(_entry(view, **judgment) for judgment in judgments))
+    return record(state, pl.concat(_entry(view, **judgment) for judgment in judgments))
 
 
 def _entry(
@@ -110,59 +109,26 @@ def votes(
     return votes
 
 
-def load_judgments(state: State, path: Path) -> int:
-    """Record what a sheet says that it did not say when it was last loaded; return how many it holds."""
-    from kg.loaders.inputs import Input
-    from kg.loaders.judgments import read_judgments
-
-    rows = with_edges(state.view(), read_judgments(Input(path)))
-    if rows["rater"].null_count():
-        # The login name would let one person's sheet replace another's.
-        rows = rows.with_columns(pl.col("rater").fill_null(path.stem))
-        state.reporter.notice(f"{path.name}: rows that name no rater count as judged by {path.stem!r}.")
-    said = ["edge", "rater", "value", "rank"]
-    rows = rows.unique(said[:2], keep="last", maintain_order=True)
-    earlier = standing(state.view().log.filter(pl.col("id").str.starts_with(sheet_origin(path))))
-    new = rows.join(earlier, on=said, how="anti", nulls_equal=True, maintain_order="left")
-    graph = state.store.snapshot()
-    known = pl.concat(
-        [
-            graph.read("triples", ["id"]),
-            graph.read("suggestions", ["id"]),
-            graph.read("related").select(id=RELATED_ID),
-        ]
-    )
-    strays = new.join(known, left_on="edge", right_on="id", how="anti", maintain_order="left")
-    if strays.height:
-        state.reporter.warn(
-            f"{path.name}: {strays.height:,} judged rows are not in the graph, such as at "
-            f"{strays['place'][0]}. They are kept, and `kg export` adds those judged correct."
-        )
-    if new.height:
-        _record(state, new, sheet_origin(path))
-    return rows.height
-
-
 def with_edges(view: View, rows: pl.DataFrame) -> pl.DataFrame:
-    return view.named(rows).drop("subject_text", "object_text").rename({"id": "edge"})
+    return redirected(view.named(rows).drop("subject_text", "object_text").rename({"id": "edge"}), view)
 
 
-def _record(state: State, rows: pl.DataFrame, origin: str = "") -> pl.DataFrame:
+def record(state: State, rows: pl.DataFrame, origin: str = "") -> pl.DataFrame:
+    """Add rows to the log. `origin` begins the ids of a sheet's, which may come with a `time`."""
+    now = pl.lit(datetime.now(UTC), JUDGMENTS["time"])
     entries = rows.with_columns(
         id=pl.Series([origin + uuid.uuid4().hex for _ in range(rows.height)], dtype=pl.String),
-        time=pl.lit(datetime.now(UTC), JUDGMENTS["time"]),
+        time=pl.col("time").fill_null(now) if "time" in rows else now,
     ).select(list(JUDGMENTS))
     state.store.append_judgments(entries)
     return entries
 
 
-def sheet_origin(sheet: Path) -> str:
-    """How the ids of a sheet's entries begin."""
-    return f"{xxh3_64_hexdigest(os.fsencode(sheet.resolve()))}-"
-
-
 def rater_name(name: str | None) -> str:
     try:
-        return " ".join((name or os.environ.get("KG_RATER") or getpass.getuser()).split())
+        name = " ".join((name or os.environ.get("KG_RATER") or getpass.getuser()).split())
     except (KeyError, OSError):  # a container may run under an id that has no account
         raise InputError("Say who is judging, with --rater or KG_RATER.") from None
+    if not 0 < len(name) <= MAX_TERM_LENGTH:
+        raise InputError(f"The rater must have 1 to {MAX_TERM_LENGTH} characters.")
+    return name

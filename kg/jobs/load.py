@@ -2,23 +2,25 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 import polars as pl
 
-from kg.corpus.language import shipped_languages
 from kg.errors import InputError, NotFoundError, require_choice, without_login
-from kg.jobs.judge import load_judgments
 from kg.jobs.server_sources import is_address
 from kg.jobs.thesaurus import load_wordnet
-from kg.model import STATUSES, Schema
+from kg.model import STATUSES, TABLES, Schema
 from kg.settings import GraphQueries
 from kg.state import Change, State
 
 if TYPE_CHECKING:
     from kg.jobs.catalogue import Catalogue, Source
-    from kg.jobs.intake import Intake, Outcome
+    from kg.jobs.intake import Outcome
+    from kg.jobs.sheets import Sheets
+    from kg.jobs.text_intake import TextIntake
 
 _REPORT: Schema = {
     **dict.fromkeys(("source", "kind", "format", "result"), pl.String()),
@@ -36,18 +38,23 @@ def load(
     relations: bool = False,
     edges: str | None = None,
     text: str | None = None,
+    rater: str | None = None,
 ) -> pl.DataFrame:
     """Load files, folders and Neo4j graphs in one commit, and return a row for each source.
 
-    A file's `kind` is told from its content unless given. The first load sets the workspace's `lang`.
+    A file's `kind` is told from its content unless given. `lang` is by default that of the first documents.
     `result` is `loaded`, `unchanged`, `skipped` or `removed`, and `items` counts concepts, rows, seeds
     or documents. For the kind `wordnet` the path is optional, and `relations` also brings its triples.
-    `edges` and `text` are Cypher queries, for a Neo4j graph whose layout is not evident.
+    `edges` and `text` are Cypher queries, for a Neo4j graph whose layout is not evident. `rater` is who
+    gave the answers in a sheet whose rows name nobody.
     """
     from kg.jobs.catalogue import Source
     from kg.jobs.intake import Outcome
-    from kg.loaders.inputs import Input
+    from kg.jobs.register import Register
+    from kg.loaders.inputs import Input, storable
+    from kg.loaders.judgments import is_sheet
     from kg.loaders.kinds import KINDS, kind_of
+    from kg.locations import real
 
     kind = kind and require_choice("kind", kind.lower(), KINDS)
     found = [_existing(path) for path in paths if not is_address(path)]
@@ -63,16 +70,23 @@ def load(
         raise InputError("--relations goes with --as wordnet.")
     if not paths:
         raise InputError("Name a file or folder to load.")
-    sheets = not servers and lang is None
-    if sheets and all(p.is_file() and (kind or kind_of(Input(p))) == "judgments" for p in found):
+    register = Register(state)
+
+    def only_answers(path: Path) -> bool:
+        if not path.is_file() or kind:
+            return path.is_file() and kind == "judgments"
+        return is_sheet(Input(path)) if register.sheet_at(real(path)) else kind_of(Input(path)) == "judgments"
+
+    if not servers and lang is None and all(map(only_answers, found)):
         # The log of judgments has its own lock, so sheets need not wait for a running job.
-        outcomes = [Outcome(Source(path.name, str(path), "judgments")) for path in found]
-        for path in found:
-            _check_sheet(path)
+        files = {real(path): path for path in found}.values()
+        outcomes = [Outcome(Source(storable(path.name), storable(path), "judgments")) for path in files]
+        sheets = _read_sheets(state, None, outcomes, rater)
+        _warn_of(state, outcomes)
     else:
-        outcomes = _load_sources(state, found, servers, kind, lang)
-    for path, sheet in _sheets(outcomes).items():
-        sheet.items = load_judgments(state, path)
+        outcomes, sheets = _load_sources(state, found, servers, kind, lang, rater)
+    if sheets:
+        sheets.record()
     return _report(outcomes)
 
 
@@ -85,26 +99,31 @@ def unload(state: State, *sources: str | os.PathLike[str]) -> pl.DataFrame:
     from kg.jobs.intake import Outcome
 
     with state.writing() as change:
-        catalogue = Catalogue(change)
+        catalogue = Catalogue(state, change)
         found = {
             source.source: source
             for name in sources
             for source in named_sources(catalogue.sources, os.fspath(name))
         }
-        with state.indexing(change) as indexer:
-            for name in found:
-                catalogue.remove(name)
-                indexer.drop(name)
+        for name in found:
+            catalogue.remove(name)
+        outcomes = [Outcome(source, "removed") for source in found.values()] + _orphans(catalogue)
         catalogue.save()
-    return _report([Outcome(source, "removed") for source in found.values()])
+        with _indexing(state, change, catalogue) as texts:
+            texts.finish()
+    return _report(outcomes)
 
 
 def status(state: State) -> pl.DataFrame:
-    """A row for each source, with its `kind`, `format`, `items`, `words` and `path`."""
-    tables = [state.store.snapshot().read("sources"), state.local.snapshot().read("corpus_sources")]
-    tables[1] = tables[1].filter(kind="corpus")  # a graph with text is in both
-    columns = ["source", "kind", "format", "items", "words", "path"]
-    return pl.concat(table.select(columns).sort("source") for table in tables)
+    """A row for each source: its `kind`, `format`, `items`, `words` and `path`, and whether it is `gone`."""
+    from kg.jobs.catalogue import stored_sources
+
+    sources = sorted(stored_sources(state), key=lambda source: (source.kind == "corpus", source.source))
+    columns = {
+        name: TABLES["sources"][name] for name in ("source", "kind", "format", "items", "words", "path")
+    }
+    rows = [vars(source) | {"gone": source.gone} for source in sources]
+    return pl.DataFrame(rows, schema={**columns, "gone": pl.Boolean()})
 
 
 def counts(state: State) -> pl.DataFrame:
@@ -126,29 +145,44 @@ def counts(state: State) -> pl.DataFrame:
 
 
 def _load_sources(
-    state: State, paths: list[Path], servers: dict[str, GraphQueries], kind: str | None, lang: str | None
-) -> "list[Outcome]":
+    state: State,
+    paths: list[Path],
+    servers: dict[str, GraphQueries],
+    kind: str | None,
+    lang: str | None,
+    rater: str | None,
+) -> "tuple[list[Outcome], Sheets | None]":
     from kg.jobs.catalogue import Catalogue
     from kg.jobs.intake import Intake
+    from kg.jobs.language_choice import follow_documents, follow_labels, set_language
+    from kg.jobs.register import Register
     from kg.jobs.server_intake import take_server
 
     with state.writing() as change:
-        _set_language(state, change, lang)
-        catalogue = Catalogue(change)
-        intake = Intake(catalogue, state.path, change.graph.meta["lang"])
+        set_language(state, change, lang)
+        catalogue = Catalogue(state, change)
+        intake = Intake(catalogue, state.path, Register(state))
         for address, queries in servers.items():
             take_server(state, change, catalogue, intake, address, queries)
         with state.reporter.task("Reading", None):
             intake.take(paths, kind)
             intake.drop_missing()
-            intake.read_records()
-            for path in _sheets(intake.outcomes):
-                _check_sheet(path)
-            unnamed, waiting = catalogue.save()
+            documents = [file for file, outcome in intake.waiting("corpus") if outcome.result == "loaded"]
+            switched = lang is None and follow_documents(state, change, documents, [])
+            intake.read_records(change.graph.meta["lang"])
+            if lang is None and not documents:
+                chunks = [rows["text"] for rows in intake.chunks.values()]
+                follow_labels(state, change, catalogue.added("statements"))
+                switched = follow_documents(state, change, [], chunks) or switched
+            intake.outcomes += _orphans(catalogue)
+            unnamed, waiting = catalogue.save(anew=switched)
+            sheets = _read_sheets(state, change, intake.outcomes, rater)
             intake.warn_of_missing_imports(
                 lambda: change.graph.read("statements").filter(predicate="kind", object="metadata")["subject"]
             )
-        _index(state, change, catalogue, intake)
+        size = sum(file.size for file, _ in intake.waiting("corpus"))
+        with state.reporter.task("Indexing", size) as advance, _indexing(state, change, catalogue) as texts:
+            intake.index(texts, advance)
         _note_what_is_lacking(change, intake.outcomes, waiting)
         _warn_of(state, intake.outcomes)
         if all(outcome.result == "skipped" for outcome in intake.outcomes):
@@ -158,45 +192,47 @@ def _load_sources(
             f"Concepts with no name in the language {state.view().lang!r} give no triples and are never "
             f"searched for: {', '.join(unnamed[:3])}{f' and {len(unnamed) - 3:,} more' * (len(unnamed) > 3)}."
         )
-    return intake.outcomes
+    return intake.outcomes, sheets
 
 
 def _wordnet_source(state: State, folders: list[Path], lang: str | None, relations: bool) -> "Source":
     from kg.jobs.catalogue import Catalogue
+    from kg.jobs.language_choice import set_language
 
     if len(folders) > 1:
         raise InputError("--as wordnet takes one folder, or none.")
     with state.writing() as change:
-        _set_language(state, change, lang)
+        set_language(state, change, lang)
         load_wordnet(state, change, folders[0] if folders else None, relations)
-        return Catalogue(change).sources["wordnet"]
+        return Catalogue(state, change).sources["wordnet"]
 
 
-def _set_language(state: State, change: Change, lang: str | None) -> None:
-    current = change.graph.meta.setdefault("lang", "en")
-    if lang is None:
-        return
-    if not (tag := re.fullmatch(r"([a-z]{2,3})(?:[-_][a-z\d]+)*", lang.strip().lower())):
-        raise InputError(f"{lang!r} is no language code. Give one such as en or pt.")
-    settled = change.graph.read("sources").height + change.local.read("corpus_sources").height
-    if settled and tag[1] != current:
-        raise InputError(
-            f"This workspace's language is {current!r}, and it can have only one. "
-            f"Use another --workspace for {tag[1]!r}, or unload every source first."
-        )
-    change.graph.meta["lang"] = tag[1]
-    if not settled and tag[1] not in shipped_languages():
-        state.reporter.warn(f"kg ships no patterns for {tag[1]!r}. Load a pattern file before you validate.")
+@contextmanager
+def _indexing(state: State, change: Change, catalogue: "Catalogue") -> "Iterator[TextIntake]":
+    from kg.jobs.text_intake import TextIntake
 
-
-def _index(state: State, change: Change, catalogue: "Catalogue", intake: "Intake") -> None:
-    size = sum(file.size for file, _ in intake.waiting("corpus"))
-    with state.reporter.task("Indexing", size) as advance, state.indexing(change) as indexer:
-        intake.index(indexer, advance)
+    before, digests = state.corpus(change), set(state.local.snapshot().read("corpus_sources")["digest"])
+    with state.indexing(change) as indexer:
+        yield (texts := TextIntake(catalogue, before, indexer))
     for source in (*catalogue.sources.values(), *catalogue.chunks.values()):
         if source.kind == "corpus" or source.source in catalogue.chunks:
             source.words = indexer.words[source.source]
     catalogue.save_entries()
+    lost, graph = digests - set(change.local.read("corpus_sources")["digest"]), change.graph
+    if lost and (
+        "extracted" in catalogue.sources or graph.read("suggestions").height + graph.read("related").height
+    ):
+        from kg.jobs.lost_findings import drop_lost_findings
+
+        drop_lost_findings(state, change, before, texts.damaged)
+
+
+def _orphans(catalogue: "Catalogue") -> "list[Outcome]":
+    from kg.jobs.intake import Outcome
+
+    return [
+        Outcome(source, "removed", ["nothing imports it any more"]) for source in catalogue.drop_orphans()
+    ]
 
 
 def _note_what_is_lacking(change: Change, outcomes: "list[Outcome]", waiting: dict[str, int]) -> None:
@@ -238,16 +274,23 @@ def _existing(path: str | os.PathLike[str]) -> Path:
     return found
 
 
-def _sheets(outcomes: "list[Outcome]") -> "dict[Path, Source]":
-    return {Path(str(o.source.path)): o.source for o in outcomes if o.source.kind == "judgments"}
-
-
-def _check_sheet(path: Path) -> None:
+def _read_sheets(
+    state: State, change: Change | None, outcomes: "list[Outcome]", rater: str | None
+) -> "Sheets | None":
     """Judgments are recorded after the commit, which a bad sheet must prevent."""
-    from kg.loaders.inputs import Input
-    from kg.loaders.judgments import read_judgments
+    from kg.jobs.sheets import Sheets
+    from kg.locations import on_disk
 
-    read_judgments(Input(path))
+    found = [each for each in outcomes if each.source.kind == "judgments" and each.result != "skipped"]
+    if not found and rater is not None:
+        raise InputError("--rater goes with a sheet of judgments, and none of these files has answers.")
+    if not found:
+        return None
+    sheets = Sheets(state, state.view(change), rater)
+    for outcome in found:
+        sheet = sheets.read(on_disk(str(outcome.source.path)))
+        outcome.source.items, outcome.notes, outcome.warnings = sheet.answers, sheet.notes, sheet.warnings
+    return sheets
 
 
 def _report(outcomes: "list[Outcome]") -> pl.DataFrame:

@@ -7,11 +7,12 @@ import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from kg.errors import InputError
+from kg.judged_concepts import anchor, follow
 from kg.model import GRAPH_TABLES, TABLES
 from kg.settings import shared
 from kg.state import State
 from kg.store.protocol import Snapshot, Transaction
-from kg.view import all_stale
+from kg.view import View, all_stale
 
 _LOCAL_TABLE = "corpus_sources"  # the corpus stays in the workspace
 
@@ -36,6 +37,7 @@ def push(state: State, uri: str, *, replace: bool = False) -> pl.DataFrame:
                     f"{' and more' * (len(lost) > 5)}. Load your files there with --neo4j to keep both, "
                     "or push with --replace to remove them."
                 )
+            anchor(graph, before := View(graph, server.judgments), before.lang)
             _copy(local, graph)
             graph.meta["pushed"] = {"origin": origin, "sources": _marks(local.read("sources")).to_list()}
             # Before the commit, so that a push that is cut off never looks whole without them.
@@ -51,11 +53,22 @@ def _marks(sources: pl.DataFrame) -> pl.Series:
 
 def _sources_from_elsewhere(graph: Snapshot, local: Snapshot, origin: str) -> list[str]:
     """The server's sources that this workspace neither has, nor has another version of, nor once pushed."""
+    from kg.locations import carried, exists, this_host
+
     theirs, ours = graph.read("sources"), local.read("sources")
     pushed = graph.meta.get("pushed")
     known = [*_marks(ours), *(pushed["sources"] if pushed and pushed["origin"] == origin else ())]
     unknown = theirs.filter(~_marks(theirs).is_in(known))
-    return unknown.join(ours, "path", "anti")["source"].sort().to_list()
+    root, paths = next(iter(ours["root"].drop_nulls()), None), set(ours["path"].drop_nulls())
+
+    def has_become_ours(path: str | None, old_root: str | None, host: str | None) -> bool:
+        if path is None or host not in (None, this_host()):
+            return False
+        moved = old_root and root and not exists(old_root) and carried(path, old_root, root) in paths
+        return path in paths or bool(moved)
+
+    rows = unknown.select("source", "path", "root", "host").rows()
+    return sorted(name for name, *place in rows if not has_become_ours(*place))
 
 
 def _copy(local: Snapshot, graph: Transaction) -> None:
@@ -63,9 +76,11 @@ def _copy(local: Snapshot, graph: Transaction) -> None:
     others = graph.read("triples").filter(pl.col("sources").list.len() == 0).join(triples, "id", "anti")
     if any(graph.meta.get(key) != local.meta.get(key) for key in ("basis", "scores")):
         others = all_stale(others)
+    judged = pl.concat([local.read("judged"), graph.read("judged")]).unique("id", keep="first").sort("id")
     for table in TABLES.keys() - {_LOCAL_TABLE}:
-        graph.put(table, local.read(table))
+        graph.put(table, judged if table == "judged" else local.read(table))
     graph.put("triples", pl.concat([triples, others], how="diagonal").select(triples.columns))
     graph.meta = shared(local.meta)
     if others["stale"].any():
         graph.meta["fresh"] = False
+    follow(graph)

@@ -111,7 +111,7 @@ def validate(
         }
     _advise(job, [chosen], state.reporter)
     return (
-        judged_triples(job.triples.filter(selected), state.store.judgments())
+        judged_triples(job.triples.filter(selected), job.view.log)
         .group_by("relation", "measure", "theta")
         .agg(triples=pl.len(), **{name: (status == name).sum() for name in STATUSES})
         .sort(["triples", "relation"], descending=[True, False])

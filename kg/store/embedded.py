@@ -113,7 +113,7 @@ class EmbeddedStore:
         from filelock import FileLock, Timeout
 
         try:
-            self._create()
+            self.create()
             with FileLock(self.folder / "writer.lock", timeout=0):
                 yield
         except Timeout:
@@ -149,7 +149,7 @@ class EmbeddedStore:
         return frame.cast({"time": JUDGMENTS["time"]}).sort("time", maintain_order=True)
 
     def append_judgments(self, entries: pl.DataFrame) -> None:
-        self._create()
+        self.create()
         rows = entries.select(list(JUDGMENTS)).cast({"time": pl.Int64}).iter_rows()
         with self._open_log() as log:
             log.executemany(
@@ -196,7 +196,7 @@ class EmbeddedStore:
                 self._engine.close()
             self._engine = None
 
-    def _create(self) -> None:
+    def create(self) -> None:
         # The sweep deletes files that no manifest names, so it must never run among someone else's.
         marker = self.folder / "writer.lock"
         if marker.exists() or (self.folder / "manifest.json").exists():

@@ -1,9 +1,9 @@
 """Users' Cypher: read-only, on the graph alone, and within a time limit."""
 
-import re
 import threading
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
+from itertools import chain
 from typing import Any
 
 import neo4j
@@ -13,13 +13,11 @@ from neo4j.graph import Entity, Path
 
 from kg.errors import InputError
 from kg.store.neo4j.layout import DISPLACED
+from kg.store.neo4j.query_text import PROCEDURES, reaches_outside
 from kg.store.neo4j.server import Server
 from kg.store.records import frame_from_records
 
-# A procedure that calls itself read-only may still fetch a URL or a file, so only these are let through.
-_PROCEDURES = re.compile(
-    r"(db\.(labels|relationshipTypes|propertyKeys|schema\.\w+|index\.\w+\.query\w+)|dbms\.components)\("
-)
+_SCHEMA_LISTINGS = ("ShowIndexes", "ShowConstraints", "ShowFunctions", "ShowProcedures")
 _BOOKKEEPING = {"kg", "parquet", *DISPLACED}
 
 
@@ -47,7 +45,7 @@ def _run(server: Server, query: str, parameters: dict[str, Any], timeout: float)
     with server.session(neo4j.READ_ACCESS) as session:
         transaction = session.begin_transaction(timeout=timeout + 1)
         try:
-            _require_reading(transaction.run(f"EXPLAIN\n{query}", parameters).consume())
+            _require_reading(query, transaction.run(f"EXPLAIN\n{query}", parameters).consume())
             result = transaction.run(query, parameters)
             return frame_from_records(list(result.keys()), [list(map(_plain, row)) for row in result])
         except AuthError:
@@ -58,17 +56,19 @@ def _run(server: Server, query: str, parameters: dict[str, Any], timeout: float)
             transaction.close()
 
 
-def _require_reading(summary: neo4j.ResultSummary) -> None:
+def _require_reading(query: str, summary: neo4j.ResultSummary) -> None:
     if summary.query_type != "r" or summary.database == "system":
         raise InputError("kg runs read-only queries, and this one writes. Use Neo4j's own tools for that.")
-    for operator, details in _operators(summary.plan or {}):
-        if operator in ("LoadCSV", "TerminateTransactions") or (
-            operator == "ProcedureCall" and not _PROCEDURES.match(details)
-        ):
-            what = details.partition("(")[0] if operator == "ProcedureCall" else operator
-            raise InputError(
-                f"kg's queries read only the graph, so {what} is refused. Use Neo4j's own tools."
-            )
+    for what in chain(reaches_outside(query), _planned_outside(summary.plan or {})):
+        raise InputError(f"kg's queries read only the graph, so {what} is refused. Use Neo4j's own tools.")
+
+
+def _planned_outside(plan: Mapping[str, Any]) -> Iterator[str]:
+    for operator, details in _operators(plan):
+        if operator == "ProcedureCall" and not PROCEDURES.fullmatch(name := details.partition("(")[0]):
+            yield name
+        elif operator.startswith(("LoadCSV", "Terminate", "Show")) and operator not in _SCHEMA_LISTINGS:
+            yield operator
 
 
 def _operators(plan: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

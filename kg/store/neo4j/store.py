@@ -52,9 +52,10 @@ class Neo4jStore:
 
     def append_judgments(self, entries: pl.DataFrame) -> None:
         self._books.prepare()
+        judged = self._current().read("judged")
         with self._keeping_tables() if entries.height == 1 else nullcontext():
             for batch in entries.iter_slices(BATCH_ROWS):
-                self._server.transact(partial(log.append, entries=batch))
+                self._server.transact(partial(log.append, entries=batch, judged=judged))
 
     def revision(self) -> str:
         return self._server.position()

@@ -12,16 +12,19 @@ from functools import partial
 import polars as pl
 
 from kg.cache import Cache
-from kg.errors import BusyError, StoreError
+from kg.errors import BusyError, InputError, StoreError
+from kg.judgments import followed
 from kg.model import empty, measure_columns
 from kg.progress import Reporter
 from kg.store.neo4j import log
 from kg.store.neo4j.batches import write
 from kg.store.neo4j.bookkeeping import Bookkeeping, Lease, Manifest, to_parquet
-from kg.store.neo4j.changes import Step, changes
+from kg.store.neo4j.changes import Phase, Step, changes
 from kg.store.neo4j.layout import LAYOUTS, TRIPLES, as_shown, as_table, fetch
 from kg.store.neo4j.server import Run, Server
 from kg.store.protocol import Where, narrowed
+
+MAX_KEY_BYTES = 8100  # a range index takes 8,164
 
 
 class ServerTables:
@@ -108,6 +111,7 @@ class Draft(ServerTables):
         # A measure that is dropped stays in the manifest until no edge has it.
         measures_written = list(dict.fromkeys([*self.manifest.measures, *measures]))
         steps = self._steps(tables, measures_written)
+        self._refuse_long_keys([step for table in steps.values() for step in table])
         pending = sorted({*self.manifest.pending, *steps})
         versions = dict(self.manifest.versions)
         for table in self.changed - (LAYOUTS.keys() - set(pending)):
@@ -119,18 +123,18 @@ class Draft(ServerTables):
             begun = Manifest(self.meta, versions, measures_written, pending)
             self._server.transact(partial(self._publish, begun))
             write(self._server, self._lease, [step for table in steps.values() for step in table], reporter)
-        finished = Manifest(self.meta, versions, measures)
+        finished, judged = Manifest(self.meta, versions, measures), self.read("judged")
 
         def finish(run: Run) -> None:
             self._publish(finished, run)
-            log.show(run, self.manifest.judged, tables)
+            log.show(run, self.manifest.judged, tables | {"judged": judged})
 
         if finished != self.manifest or pending:
             self._server.transact(finish)
 
     def _steps(self, tables: dict[str, pl.DataFrame], measures: list[str]) -> dict[str, list[Step]]:
         """The statements for each graph table that differs from the server's."""
-        judgments = log.read(self._server.run)
+        judgments = followed(log.read(self._server.run), self.read("judged"))
         steps = {}
         for table, layout in LAYOUTS.items():
             if table in tables:
@@ -140,6 +144,16 @@ class Draft(ServerTables):
                     layout, held, as_shown(layout, tables[table], measures, judgments), measures
                 )
         return {table: found for table, found in steps.items() if found}
+
+    def _refuse_long_keys(self, steps: list[Step]) -> None:
+        """Neo4j would refuse them only after the commit, and then leave the graph incomplete for everyone."""
+        nodes = (step.rows for step in steps if step.phase is Phase.CREATE_NODES)
+        for keys in (rows[name] for rows in nodes for name in ("uri", "name", "id") if name in rows):
+            for key in keys.filter(keys.str.len_bytes() > MAX_KEY_BYTES):
+                raise InputError(
+                    f"Neo4j cannot index {key[:60]!r}…, which is longer than {MAX_KEY_BYTES:,} bytes. "
+                    "Shorten it and load its file again, or `kg unload` the file. The server is as it was."
+                )
 
     def _publish(self, manifest: Manifest, run: Run) -> None:
         stored = (manifest.versions.keys() - LAYOUTS.keys()) | set(manifest.pending)

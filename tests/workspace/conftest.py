@@ -1,0 +1,3 @@
+from tests.servers.fixtures import tool
+
+__all__ = ["tool"]
