@@ -1,12 +1,16 @@
+import shutil
+from pathlib import Path
+
 import polars as pl
 import pytest
 
+from kg import Workspace
 from kg.corpus.concordance import concordance
 from kg.corpus.index import Corpus
 from kg.corpus.indexer import Indexer
 from kg.corpus.language import load_language
 from kg.errors import StoreError
-from tests.corpus.building import changed, corpus_of, documents
+from tests.corpus.building import changed, corpus_of, documents, hits
 
 
 def test_the_fingerprint_ignores_order_and_segments(tmp_path):
@@ -77,3 +81,17 @@ def test_new_number_rules_apply_without_reindexing(tmp_path):
     language = load_language("en", ['[number]\nirregular = "cherubim:cherub"'])
     again = Corpus(corpus.folder, corpus.catalogue, language, corpus.executor, 2, corpus.reporter)
     assert (concordance(corpus, "cherub").height, concordance(again, "cherub").height) == (0, 1)
+
+
+def test_segments_of_the_first_release_are_indexed_again(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "store/released/format-1.zip", tmp_path)
+    folder = tmp_path / "embedded/segments"
+    old = set(folder.iterdir())
+    with Workspace(folder.parent) as workspace:
+        corpus = workspace.state.corpus()
+        texts = pl.concat(segment.whole_documents() for segment in corpus.segments)["text"]
+        fresh = corpus_of(tmp_path / "fresh", *texts)
+        assert old and old.isdisjoint(folder.iterdir())
+        assert (corpus.fingerprint, corpus.words) == (fresh.fingerprint, fresh.words)
+        assert hits(corpus, "Mg", "is_a", "element") == hits(fresh, "Mg", "is_a", "element") != ({}, {})
+        assert workspace.store.snapshot().meta["corpus"] == corpus.fingerprint
