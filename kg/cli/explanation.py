@@ -46,15 +46,12 @@ def print_explanation(explanation: "pl.DataFrame") -> None:
             _say(f"\nSentences that read as {heading}:")
         first, second = (typer.style(printable(hit[part]), bold=True) for part in ("first", "second"))
         before, between, after = (printable(hit[part]) for part in ("before", "between", "after"))
-        typer.echo(
-            f"- {_near(before, -1)}{first}{between}{second}{_near(after, 1)} [{printable(hit['source'])}]"
-        )
+        where = ", ".join(filter(None, (hit["source"], hit["place"])))
+        typer.echo(f"- {_near(before, -1)}{first}{between}{second}{_near(after, 1)} [{printable(where)}]")
 
 
 def _reading(row: dict[str, Any], hit: dict[str, Any]) -> str:
-    subject, object = (
-        (row["object"], row["subject"]) if hit.get("reversed") else (row["subject"], row["object"])
-    )
+    subject, object = (row["subject_text"], row["object_text"])[:: -1 if hit.get("reversed") else 1]
     return f"{subject} {hit['relation']} {object}"
 
 

@@ -255,7 +255,7 @@ def concord(
     workspace = open_workspace(ctx)
     lines = workspace.concord(term, limit)
     if lines.is_empty() and limit != 0:
-        workspace.reporter.notice(f"{term!r} is not in the text, in either number.")
+        workspace.reporter.notice(f"{term!r} is not in the text, in the singular or the plural.")
     if format is Format.table:
         lines = lines.with_columns(lines["left"].str.tail(width), lines["right"].str.head(width))
-    show(lines, format, brief=["left", "match", "right", "source"])
+    show(lines, format, brief=["left", "match", "right", "source", *["place"] * bool(lines["place"].count())])
