@@ -42,6 +42,7 @@ _NAMESPACES: Final = {
     "iso": ("http://purl.org/iso25964/skos-thes#",),
     "void": ("http://rdfs.org/ns/void#",),
     "vs": ("http://www.w3.org/2003/06/sw-vocab-status/ns#",),
+    "cmns": ("https://www.omg.org/spec/Commons/AnnotationVocabulary/",),
     "wdt": ("http://www.wikidata.org/prop/direct/",),
 }
 
@@ -82,7 +83,8 @@ TEXTS: Final = meanings(
     label="rdfs:label",
     name="foaf:name schema:name dc:title obo:IAO_0000111",
     exact="oio:hasExactSynonym",
-    alternative="skos:altLabel xl:altLabel schema:alternateName dc:alternative obo:IAO_0000118",
+    alternative="skos:altLabel xl:altLabel schema:alternateName dc:alternative obo:IAO_0000118 "
+    "cmns:synonym cmns:abbreviation",
     narrow="oio:hasNarrowSynonym",
     broad="oio:hasBroadSynonym",
     related="oio:hasRelatedSynonym oio:hasSynonym",

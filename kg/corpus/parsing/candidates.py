@@ -26,8 +26,10 @@ def least_mentions(text: ParsedText) -> int:
     return 2 if len(text) < 50_000 else 3 if len(text) < 500_000 else 5
 
 
-def candidate_terms(text: ParsedText, vague: Collection[str]) -> tuple[pl.DataFrame, Mentions]:
-    """The terms, most frequent first, and their mentions. No term has a `vague` word ("such") as modifier.
+def candidate_terms(text: ParsedText, vague: Collection[str], least: int) -> tuple[pl.DataFrame, Mentions]:
+    """The terms with at least `least` mentions, most frequent first, and their mentions.
+
+    No term has a `vague` word ("such") as modifier.
 
     Columns: `name`, `text` (the usual written form), `phrase` (keys), `frequency` (in the corpus),
     `mentions` (in distinct sentences), `documents` and `alone` (the share that are a whole noun phrase).
@@ -40,7 +42,6 @@ def candidate_terms(text: ParsedText, vague: Collection[str]) -> tuple[pl.DataFr
     seen = pl.concat(
         _tally(block, first, usable.to_numpy()[block.word], linker) for first, block in text.blocks()
     )
-    least = least_mentions(text)
     phrases = (
         seen.group_by("digest")
         .agg(pl.col("count", "alone").sum(), pl.col("start", "end", "nouns").first())

@@ -10,12 +10,14 @@ import polars as pl
 from kg.cache import Cache, Parts
 from kg.corpus.index import Corpus
 from kg.corpus.parsing.cache import locked, parse_corpus
-from kg.corpus.parsing.candidates import candidate_terms
+from kg.corpus.parsing.candidates import candidate_terms, least_mentions
 from kg.corpus.parsing.contexts import ContextCounts, Finder, count_contexts
 from kg.corpus.parsing.mentions import Mentions, find_mentions, phrases_of, symbol_cases
 from kg.corpus.parsing.pipelines import pipeline_identity
 from kg.corpus.parsing.text import Ints, ParsedText, assemble
 from kg.errors import InputError
+
+_TOKENS_PER_MENTION = 1_500_000  # each so many raise by one the mentions that `phrases` asks for
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,7 @@ class Vocabulary:
             return _parts(text)
 
         def find() -> Parts:
-            vague = {*self.language.function_words, *self.language.words["vague"]}
-            with self.reporter.task("Finding the terms", None):
-                table, mentions = candidate_terms(self.text, vague)
+            table, mentions = self._terms(least_mentions(self.text))
             return {"table": table, **_parts(mentions)}
 
         self.text = ParsedText(**self.cache.get("text", parse))
@@ -78,6 +78,17 @@ class Vocabulary:
             Mentions(**found),
             np.arange(self.table.height),
         )
+
+    def phrases(self) -> pl.DataFrame:
+        """`table`, with the terms too that are too rare for a thesaurus."""
+        least = 1 + len(self.text) // _TOKENS_PER_MENTION
+        table: pl.DataFrame = self.cache.get("phrases", lambda: {"table": self._terms(least)[0]})["table"]
+        return table
+
+    def _terms(self, least: int) -> tuple[pl.DataFrame, Mentions]:
+        vague = {*self.language.function_words, *self.language.words["vague"]}
+        with self.reporter.task("Finding the terms", None):
+            return candidate_terms(self.text, vague, min(least, least_mentions(self.text)))
 
     def find(self, names: Sequence[str] | pl.Series) -> Terms:
         """The terms with these names (`kg.model.term_name`)."""
