@@ -38,7 +38,7 @@ def contexts_of(sentence, name, finder=contexts.syntactic):
 
 
 def terms_of(*sentences):
-    return candidate_terms(text_of(conllu(*sentences)), ENGLISH.function_words)[0]
+    return candidate_terms(text_of(conllu(*sentences)), ENGLISH.function_words, 2)[0]
 
 
 def test_the_papers_example_gives_the_papers_contexts():
@@ -155,7 +155,7 @@ def test_a_term_is_shown_as_it_is_usually_written_inside_a_sentence():
 def test_the_size_of_a_block_changes_nothing(monkeypatch):
     def result():
         text = text_of(conllu(*GARDEN))
-        terms, mentions = candidate_terms(text, ())
+        terms, mentions = candidate_terms(text, (), 2)
         counts = contexts.count_contexts(text, mentions, terms.height, contexts.syntactic)
         return terms.rows(), counts.contexts.tolist(), counts.matrix.toarray().tolist()
 
