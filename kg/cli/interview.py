@@ -62,9 +62,9 @@ class Interview:
 
     def _rank(self, seed: str) -> None:
         """Ask for the order of the seed's similar terms, those of earlier sittings among them."""
-        terms = self._workspace.judgments().filter(
-            rater=self._rater, subject=seed, relation=RELATED, value=2
-        )["object"]
+        terms = self._workspace.votes(rater=self._rater).filter(subject=seed, relation=RELATED, value=2)[
+            "object"
+        ]
         numbered = {str(number): term for number, term in enumerate(terms, 1)}
         if not numbered:
             return
