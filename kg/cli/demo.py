@@ -23,7 +23,8 @@ CHECKING = [
     ),
     ("Check every triple against the handbook.", "validate"),
     ("These are the triples that the text speaks against.", "triples --status invalid"),
-    ("Every verdict has its evidence.", "explain insect is_a ladybird --sentences 1"),
+    ("A relation may have any name. The verdict comes with its passage.", "explain aphid EATEN_BY ladybird"),
+    ("A denial counts against a triple.", "explain 'coffee grounds' repels slug"),
 ]
 # These need a parser, which is fetched on first use.
 RELATING = [

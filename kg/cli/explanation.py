@@ -25,8 +25,13 @@ def print_explanation(explanation: "pl.DataFrame") -> None:
         if row["stored"]
         else "  Not in the graph."
     )
+    _print_grounds(row)
     if likely := [reading for reading in row["readings"] if reading["probability"] >= 0.01]:
-        _say("\nReadings: " + ", ".join(f"{r['reading']} {r['probability']:.0%}" for r in likely) + ".")
+        _say(
+            "\nFrom the counts alone: "
+            + ", ".join(f"{r['reading']} {r['probability']:.0%}" for r in likely)
+            + "."
+        )
     if row["shared_units"] is not None:
         _say(
             f"\nParagraphs of {row['counts']}: {row['subject_units']:,} with the subject, "
@@ -48,6 +53,28 @@ def print_explanation(explanation: "pl.DataFrame") -> None:
         before, between, after = (printable(hit[part]) for part in ("before", "between", "after"))
         where = ", ".join(filter(None, (hit["source"], hit["place"])))
         typer.echo(f"- {_near(before, -1)}{first}{between}{second}{_near(after, 1)} [{printable(where)}]")
+
+
+def _print_grounds(row: dict[str, Any]) -> None:
+    passages = row["passages"]
+    if row["evidence"] and not any(passage["text"] in row["evidence"] for passage in passages):
+        _say("\nEvidence:")
+        _quote(row["evidence"], row)
+    if passages:
+        _say("\nPassages, with how surely each says it:")
+    for passage in passages:
+        said = max(("stated", "denied", "reversed"), key=passage.__getitem__)
+        _quote(
+            passage["text"], passage, f"{said} {passage[said]:.0%}" if passage[said] > 0.5 else "not stated"
+        )
+    if row["proposal"]:
+        _say(f"\nProposal: {row['proposal']}")
+
+
+def _quote(text: str, where: dict[str, Any], said: str | None = None) -> None:
+    place = ", ".join(filter(None, (where["document"], where["place"])))
+    words = " ".join(text.split())
+    _say(f'- {said}: "{words}" [{place}]' if said else f"- {words}" + f" [{place}]" * bool(place))
 
 
 def _reading(row: dict[str, Any], hit: dict[str, Any]) -> str:

@@ -39,7 +39,7 @@ FAILURES_SHOWN = 20
 NEXT_STEPS = """\
 Next:
   kg triples --status invalid         list triples by verdict, with the reasons
-  kg explain SUBJECT RELATION OBJECT  see the counts and sentences behind one"""
+  kg explain SUBJECT RELATION OBJECT  see the passages and counts behind one"""
 
 
 @app.command()
@@ -97,6 +97,10 @@ def validate(
             "--fail", "--fail-on-invalid", help="Exit with status 1 if a triple is invalid and not accepted."
         ),
     ] = False,
+    reader: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Send the passages to your own language model. It is remembered."),
+    ] = None,
     encoder: Annotated[
         str | None,
         typer.Option(metavar="DIR", help="A copy of the audit's encoder, or `default`. It is remembered."),
@@ -118,6 +122,7 @@ def validate(
     \b
     kg validate
     kg validate --fail
+    kg validate --reader 'http://localhost:11434/v1?model=qwen3'
     kg validate --measure webp --theta 16
     kg validate --measure webp --theta 16 --theta part_of=33
     """
@@ -136,6 +141,7 @@ def validate(
         counts=Service(counts, offline, max_requests, contact, remember),
         rescore=rescore,
         encoder=encoder,
+        reader=reader,
     )
     show(_screenful(summary) if format is Format.table else summary, format)
     totals = ", ".join(f"{summary[status].sum():,} {status}" for status in ("valid", "invalid", "unknown"))
@@ -222,7 +228,7 @@ def explain(
     contact: Contact = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Show the scores, counts and sentences behind any triple, stored or not.
+    """Show the passages, scores and counts behind any triple, stored or not.
 
     \b
     kg explain "email address" is_a "personal information"

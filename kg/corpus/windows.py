@@ -109,7 +109,13 @@ def _rate(
             score = (subject + _MISSING) * (object + _MISSING) * worth
             if first == last and subject > 0 and object > 0:
                 score *= 1 + _NEAR / (_NEAR + abs(places[last, SUBJECT] - places[last, OBJECT]))
-            own = first == last or (object if turn else subject) > 0 or shares[last, WORDING] > 0
+            # The last sentence must add to the first, or the first would do alone.
+            other = OBJECT if turn else SUBJECT
+            own = (
+                first == last
+                or shares[last, other] > shares[first, other]
+                or shares[last, WORDING] > shares[first, WORDING]
+            )
             if own and score > best and subject >= rules[query, 1] and object >= rules[query, 2]:
                 best, start, best_subject, best_object = score, first, subject, object
         first -= 1

@@ -13,6 +13,7 @@ from kg.scoring import formulas
 from kg.scoring.measures import MEASURES
 from kg.scoring.measures.base import Batch, Options
 from kg.scoring.measures.cooccurrence import pairs_of
+from kg.scoring.measures.entailment import ENTAILMENT
 from kg.scoring.measures.patterns import PatternMeasure, hits_of, patterns_of
 from kg.state import State
 
@@ -35,12 +36,14 @@ def explain(
 ) -> pl.DataFrame:
     """One row on any triple, stored or not: its verdict now, its scores, and the evidence.
 
-    The verdict follows the last `validate` unless `measure` or `theta` is given. `patterns` lists each
-    pattern that joins the terms, with its counts, and `sentences` up to that many examples of each.
+    The verdict follows the last `validate` unless `measure` or `theta` is given. `passages` are the best
+    that were read, each with how surely it has the triple `stated`, `denied` or `reversed`. `patterns` lists
+    each pattern that joins the terms, with its counts, and `sentences` up to that many examples of each.
     With `confidence`, `readings` lists how the terms may be related, likeliest first. `id` picks one of
     several stored edges with the same three parts.
     """
     from kg.corpus.counting import CorpusCounts
+    from kg.scoring.entailment.findings import ROW
 
     view = state.view()
     named = view.named(pl.DataFrame([(subject, relation, object)], STATEMENT, orient="row"))
@@ -69,11 +72,15 @@ def explain(
             if m is chosen or m in beside
         }
         counted = _counts(batch, sentences)
+        # Whatever the measure, the passages are shown.
+        if "passages" not in (read := scores[chosen.name]):
+            read = batch.scores(ENTAILMENT, Options()) if local else pl.DataFrame(schema=ROW).clear(1)
     verdict = batch.triples.select(*STATEMENT, "id").hstack(rule.verdicts(batch.triples, scores[chosen.name]))
     return (
         view.spelled(judged_triples(verdict, view.log))
         .with_columns(
             *(table["value"].alias(name) for name, table in scores.items()),
+            passages=read["passages"].fill_null([]),
             readings=_readings(scores[chosen.name]),
             stored=not stored.is_empty(),
             sources=stored["sources"].explode().drop_nulls().implode(),

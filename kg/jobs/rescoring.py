@@ -127,8 +127,11 @@ class Rescoring:
 
     def _renew(self, rows: pl.Series, batch: Batch, measures: list[Measure]) -> None:
         """Renew the other measures of stale triples, without asking a service that was not named."""
-        made_by = {measure: self._records[measure.name]["source"] for measure in measures}
-        local = [measure for measure in measures if made_by[measure] in _LOCAL]
+        # Values from a language model are cleared, since no text may go to one unasked.
+        for measure in (read := [m for m in measures if "reader" in self._records[m.name]["settings"]]):
+            self.update(rows, pl.select(pl.repeat(None, len(rows), dtype=pl.Float64).alias(measure.name)))
+        made_by = {m: self._records[m.name]["source"] for m in measures if m not in read}
+        local = [measure for measure, name in made_by.items() if name in _LOCAL]
         if local and not self.local:
             with local_counts(self._state, self.change) as source:
                 beside = self._batch(batch.triples, source)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import polars as pl
 
@@ -17,8 +17,9 @@ from kg.scoring.fit.hierarchies import RELATIONS as AUDITED
 from kg.scoring.measures import default_measure, measures_named
 from kg.scoring.measures.base import Batch, Measure, Options
 from kg.scoring.measures.confidence import CONFIDENCE
+from kg.scoring.measures.entailment import READER_FAILED, Entailment
 from kg.scoring.measures.fit import FIT
-from kg.scoring.verdicts import STRICT
+from kg.scoring.verdicts import STRICT, Validation
 from kg.state import State
 from kg.view import Selection
 
@@ -74,12 +75,14 @@ def validate(
     counts: str | Service | None = None,
     rescore: bool = False,
     encoder: Choice = None,
+    reader: str | None = None,
 ) -> pl.DataFrame:
     """Score what is missing or stale, and call each triple `valid`, `invalid` or `unknown`.
 
     A triple is valid when `measure` is above `theta`, or above its relation's entry in `thetas`.
     `strict` is the paper's two-way rule. Without a `measure`, what is not given is as it was last time.
     `encoder` is a folder with a copy of the audit's sentence encoder, or "default"; it is remembered.
+    `reader` is the URL of a language model, which is sent the passages to read in place of kg's own model.
     Returns the number of each verdict by relation.
     """
     with _rescoring(state, counts, rescore) as job:
@@ -88,6 +91,7 @@ def validate(
         rule = job.view.validation(
             offered_by(job.source), measure, theta, thetas, strict, unit=unit, split_terms=split_terms
         )
+        rule = _with_reader(job, rule, reader, named=measure is not None)
         chosen, strict, status = rule.measure, rule.strict, pl.col("status")
         selected = job.view.matching(Selection(relation=relations))
         job.adopt([chosen], rule.options)
@@ -98,6 +102,7 @@ def validate(
             # A service may answer now where it failed before, and its cache makes asking again free.
             & ((status != "unknown") | pl.lit(not strict and job.local))
             & (pl.lit(strict) | ~pl.col("reason").str.starts_with(STRICT))
+            & ~pl.col("reason").str.starts_with(READER_FAILED)
         )
         rows, scores = job.score(selected & ~current.fill_null(False), [chosen])
         if len(rows):
@@ -116,6 +121,22 @@ def validate(
         .agg(triples=pl.len(), **{name: (status == name).sum() for name in STATUSES})
         .sort(["triples", "relation"], descending=[True, False])
     )
+
+
+def _with_reader(job: Rescoring, rule: Validation, reader: str | None, named: bool) -> Validation:
+    """Note in this folder, and not in the graph that others may share, that text may go to `reader`."""
+    if reader is None:
+        if rule.options.reader is None:
+            job.change.local.meta.pop("readers", None)
+        return rule
+    from kg.scoring.entailment.chat import reader_address
+
+    if not isinstance(rule.measure, Entailment):
+        if named:
+            raise InputError("--reader goes with the measures confidence and entailment.")
+        rule = Validation(CONFIDENCE, CONFIDENCE.theta)
+    job.change.local.meta["readers"] = [address := reader_address(reader)]
+    return replace(rule, options=replace(rule.options, reader=address))
 
 
 def assess(

@@ -92,9 +92,7 @@ class ChatReader:
             try:
                 reading = self._ask(question)
             except Unanswered as error:
-                reading = Reading(
-                    0, 0, failed=f"the reader failed: {error}".replace("no count", "no verdict")
-                )
+                reading = Reading(0, 0, failed=str(error).replace("no count", "no verdict"))
                 failures.append(reading.failed)
             yield [reading]
         if failures:

@@ -11,6 +11,7 @@ _ROUGH = re.compile(
     r"|\d\s*(-|–|to)\s*\W?\d|[~<>]"
 )
 _NUMBER = re.compile(r"\d{1,15}(?:,\d{3}){0,4}(?:\.\d{1,9})?")
+_UNIT = re.compile(r"\d ?\(?([a-z]+)\)?$")
 _ARTICLES = {"a", "an", "the", "of"}
 
 
@@ -24,6 +25,12 @@ def is_sound(claim: str, passage: str, others: Sequence[str] = ()) -> bool:
     given = _numbers(passage)
     if not (new := [number for number in _numbers(claim) if number not in given]):
         return True
+    # The same quantity may be in another unit.
+    digits = {number.replace(".", "").strip("0") for number in given}
+    if any(n.replace(".", "").strip("0") in digits for n in new if len(n) > 2) or not set(
+        stems(passage)
+    ).issuperset(stems(" ".join(_UNIT.findall(claim)))):
+        return False
     elsewhere = {number for other in others for number in _numbers(other)}
     if _ROUGH.search(claim) or elsewhere.issuperset(new):
         return False

@@ -79,6 +79,11 @@ def _readings(batch: Batch, address: str | None) -> Iterator[Readings | None]:
     elif corpus.language.code == "en":
         yield Readings(BuiltInReader(corpus.executor, corpus.workers), cache, corpus.reporter)
     else:
+        if batch.triples.height > 1:
+            corpus.reporter.notice(
+                "kg's model reads only English, so patterns decide, and most triples will be unknown. "
+                "`kg validate --reader URL` has your own language model read any language."
+            )
         yield None
 
 
@@ -125,21 +130,18 @@ def _rows(
         if row["finding"] != "stated":
             row["failed"] = next((finding.failed for finding in every if finding.failed), None)
         if len(triples) <= _FEW:
-            every.sort(key=lambda finding: -max(finding.stated, finding.against))
-            shown = {
-                f.passage.text: (
-                    f.quotation,
-                    f.passage.document,
-                    f.passage.place,
-                    f.stated,
-                    f.denied,
-                    f.reversed,
-                )
-                for f in reversed(every)
-            }
-            row["passages"] = [dict(zip(PASSAGE, values, strict=True)) for values in reversed(shown.values())]
+            row["passages"] = _shown(every)
         rows.append(row)
     return rows
+
+
+def _shown(found: list[Finding]) -> list[dict[str, Any]]:
+    """Each passage once, the most telling first."""
+    shown: dict[str, dict[str, Any]] = {}
+    for f in sorted(found, key=lambda finding: -max(finding.stated, finding.against)):
+        values = (f.quotation, f.passage.document, f.passage.place, f.stated, f.denied, f.reversed)
+        shown.setdefault(f.passage.text, dict(zip(PASSAGE, values, strict=True)))
+    return list(shown.values())
 
 
 _Outcome = tuple[str, float, Finding | None]

@@ -30,6 +30,7 @@ class Reading(NamedTuple):
     """Where in the passage the reader's own quotation is, if it gives one."""
     end: int | None = None
     failed: str | None = None
+    """Why there is no reading. Such a question is asked again next time."""
 
 
 class Reader(Protocol):

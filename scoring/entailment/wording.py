@@ -49,12 +49,15 @@ def plain(name: str) -> str:
 
 
 def spelt(name: str, passage: str) -> str:
-    """`plain`, and in the passage's letter case, since graph builders write names in capitals."""
+    """`plain`, in the passage's letter case and number. Graph builders write names in capitals.
+
+    A rare word and its plural are cut into different pieces, which the model does not always connect.
+    """
     name = plain(name)
-    if name in passage:
-        return name
-    if found := _sought(name, passage):
-        return found
+    plurals = (name + "s", name + "es", name.removesuffix("y") + "ies") if len(name) > 3 else ()
+    for form in (name, *plurals):
+        if found := _sought(form, passage):
+            return found
     if not name.isupper():
         return name
     return _CAPITALS.sub(
@@ -63,12 +66,12 @@ def spelt(name: str, passage: str) -> str:
 
 
 def _sought(words: str, passage: str) -> str | None:
-    """The passage's spelling. In a symbol of two letters, case matters: Co is not CO."""
-    at = -1
-    folded, sought = passage.lower(), words.lower()
-    while len(folded) == len(passage) and (at := folded.find(sought, at + 1)) >= 0:
-        found = passage[at : at + len(words)]
-        whole = not (passage[at - 1 : at].isalnum() or passage[at + len(words) :][:1].isalnum())
-        if whole and len(words) > 2:
-            return found
+    """The passage's spelling of whole words. In a symbol of two letters, case matters: Co is not CO."""
+    folded = len(words) > 2 and len(passage.lower()) == len(passage)
+    for text, sought in ((passage, words), (passage.lower(), words.lower()))[: 1 + folded]:
+        at = -1
+        while (at := text.find(sought, at + 1)) >= 0:
+            end = at + len(words)
+            if not (passage[at - 1 : at].isalnum() or passage[end : end + 1].isalnum()):
+                return passage[at:end]
     return None

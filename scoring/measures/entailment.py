@@ -13,6 +13,7 @@ _REASONS = {
     "partly": "not stated in full: passages state only some of the description",
     "unread": "not stated: no passage names both terms",
 }
+READER_FAILED = "the reader failed: "
 REFUTED = pl.col("finding").is_in(["denied", "reversed"])
 
 
@@ -25,7 +26,7 @@ class Entailment(Measure):
     def compute(self, batch: Batch, options: Options) -> pl.DataFrame:
         from kg.scoring.entailment.findings import findings
 
-        return findings(batch, options.reader)
+        return findings(batch, options.reader).with_columns(failed=READER_FAILED + pl.col("failed"))
 
     def passes(self) -> pl.Expr:
         return super().passes() & pl.col("finding").is_in(["stated", "unstated"])
