@@ -13,8 +13,8 @@ from kg.corpus.terms import term_phrases
 
 _CLUES = 4  # the quotation's longest words, by which it is sought
 _SPREAD = 3  # sentences that those may be apart
-_REACH = 8  # sentences read on each side of a clue
-_TRIES = 30
+_REACH = 20  # sentences read on each side of a clue
+_TRIES = 15
 _KEPT = 400  # characters on each side
 
 

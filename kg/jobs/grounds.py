@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 
 from kg.errors import NotFoundError
+from kg.model import STATEMENT
 from kg.state import State
 from kg.view import View
 
@@ -25,7 +26,7 @@ def grounds(state: State, id: str) -> dict[str, Any]:
     triple = next(view.judged.filter(id=id).iter_rows(named=True), None)
     if triple is None:
         raise NotFoundError(f"No triple has the id {id!r}.")
-    quoted = triple["evidence"] and triple["basis"] != "ontology"
+    quoted = triple["evidence"] and (triple["basis"] or ("text" if triple["document"] else "")) == "text"
     around = surroundings(state.corpus(), triple["evidence"], triple["document"]) if quoted else None
     documents = [triple["document"], *(triple["documents"] or ())]
     return {
@@ -57,4 +58,11 @@ def _place(view: View, key: str | None, name: str) -> list[dict[str, Any]]:
 
 
 def _proposed(view: View, triple: dict[str, Any]) -> dict[str, Any] | None:
-    return None
+    from kg.scoring.fit.proposals import proposed
+
+    axiom = proposed(triple, view.labels)
+    if axiom is None:
+        return None
+    named = view.named(pl.DataFrame([axiom[:3]], STATEMENT, orient="row"))
+    row = view.spelled(named.select(*STATEMENT, "id")).row(0, named=True)
+    return {**row, "place": _place(view, axiom.object_key, axiom.object)}

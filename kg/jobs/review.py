@@ -13,6 +13,7 @@ from kg.view import Selection
 
 JUDGED = ("triples", "suggestions", "related")
 ORDERS = ("random", "uncertain", "best", "worst")
+_TURN = ("turn", "id")
 
 
 def to_judge(
@@ -31,12 +32,12 @@ def to_judge(
     the lowest. Related terms come seed by seed (those in `seeds`, if given), with all methods' terms mixed.
     """
     # These rows name an edge by its three parts, which always stand for the first such edge.
-    rows = _in_order(state, kind, rater, order, Selection(relation=relation), seeds)
+    rows = _selected(state, kind, rater, order, Selection(relation=relation), seeds)
     first = ~pl.col("id").str.contains("-", literal=True)
-    return rows.filter(pl.col("value").is_null(), first).select(STATEMENT).collect()
+    return rows.filter(pl.col("value").is_null(), first).sort(_TURN).select(STATEMENT).collect()
 
 
-def _in_order(
+def _selected(
     state: State,
     kind: str,
     rater: str | None,
@@ -45,7 +46,10 @@ def _in_order(
     seeds: Sequence[str] = (),
     start: str | None = None,
 ) -> pl.LazyFrame:
-    """All that is selected, and the row `start` in any case, with the rater's `value` and `own_rank`."""
+    """All that is selected, and the row `start` in any case, with the rater's `value` and `own_rank`.
+
+    The rows are unsorted, since a page needs only the first few by `_TURN`.
+    """
     require_choice("order", order, ORDERS)
     view = state.view()
     rows = view.judged if require_choice("kind", kind, JUDGED) == "triples" else view.read(kind)
@@ -59,7 +63,7 @@ def _in_order(
         rows = identified(rows.filter(pl.col("subject").is_in(names)) if names else rows, view.lang)
         first = edge_id(pl.col("subject_id"), pl.lit(RELATED), pl.col("subject_id"))
     elif order == "random":
-        first = None  # the id is a digest, so as good as random
+        first = pl.lit(0.0)  # the id decides, which is a digest and so as good as random
     elif kind != "suggestions" and rows.height and not rows["theta"].count():
         raise InputError("No triple has a score to be ordered by. Run `kg validate` first.")
     else:
@@ -69,14 +73,14 @@ def _in_order(
         first = {"best": -score, "worst": score, "uncertain": doubt}[order]
         if not suggested and rows["measure"].drop_nulls().n_unique() > 1:
             first /= score.max().over("measure").clip(1e-12)
+        first = first.fill_null(float("inf"))
     kept = pl.lit(True) if kind == "related" else view.matching(selection)
     own = votes(state, rater=rater_name(rater)).select("value", own_rank="rank", id="edge")
     return (
         rows.lazy()
-        .with_columns(turn=pl.lit(0) if first is None else first)
+        .with_columns(turn=first)
         .filter(kept | pl.col("id").eq_missing(start))
         .join(own.lazy(), on="id", how="left")
-        .sort("id" if first is None else ["turn", "id"], nulls_last=True)
     )
 
 
@@ -100,16 +104,19 @@ def review(
     view, selection = state.view(), (selection or Selection()).but(relation=relation)
     if kind != "triples":
         selection = Selection(relation=selection.relation)
-    ordered = _in_order(state, kind, rater, order, selection, start=start).select("id", "value").collect()
-    at = ordered["id"].index_of(start) if start else None
-    rows = ordered.slice(at or 0).filter(pl.col("value").is_null() | pl.col("id").eq_missing(start))
-    rows = rows.slice(skip, size)
+    selected = _selected(state, kind, rater, order, selection, start=start).select(*_TURN, "value").collect()
+    rows = selected.lazy().filter(pl.col("value").is_null() | pl.col("id").eq_missing(start))
+    for turn in selected.filter(pl.col("id").eq_missing(start))["turn"]:
+        rows = rows.filter((pl.col("turn") > turn) | ((pl.col("turn") == turn) & (pl.col("id") >= start)))
+    batch = rows.sort(_TURN).slice(skip, size).drop("turn").collect()
     if kind == "triples":
-        known = view.judged.filter(pl.col("id").is_in(rows["id"].implode()))
-        known = known.select(*STATEMENT, "id", "claim", "status", "measure", score=verdict_score(known))
+        known = view.judged.filter(pl.col("id").is_in(batch["id"].implode()))
+        known = known.select(
+            *STATEMENT, "id", "claim", "status", "stale", "measure", score=verdict_score(known)
+        )
     else:
         known = view.graph.read("suggestions").unique("id")
-    return rows.join(known, on="id", maintain_order="left"), ordered["value"].null_count()
+    return view.spelled(batch.join(known, on="id", maintain_order="left")), selected["value"].null_count()
 
 
 def review_seed(
@@ -123,7 +130,7 @@ def review_seed(
     """
     similar = pl.col("value") == 2
     unranked = (similar.sum() > 1) & (similar & pl.col("own_rank").is_null()).any()
-    rows = _in_order(state, "related", rater, "random", Selection()).collect()
+    rows = _selected(state, "related", rater, "random", Selection()).sort(_TURN).collect()
     seeds = rows.group_by("subject", maintain_order=True).agg(waits=pl.col("value").has_nulls() | unranked)
     at = None if after is None else seeds["subject"].index_of(name_of(after))
     others = seeds if at is None else pl.concat([seeds.slice(at + 1), seeds.head(at)])
@@ -165,7 +172,8 @@ def judged(
     if rater is not None:
         rows = rows.join(votes(state, rater=rater), on="edge", how="semi")
     return (
-        rows.join(first, on="edge")
+        view.spelled(rows)
+        .join(first, on="edge")
         .join(majorities(view.log), on="edge", how="left")
         .sort("time", "edge", descending=True)
         .rename({"edge": "id"})

@@ -9,7 +9,7 @@ import polars as pl
 
 from kg.jobs.count_sources import CORPUS, DEFINITIONS, Service
 from kg.jobs.validate import validate
-from kg.scoring.measures.base import Options
+from kg.scoring.measures.base import Measure, Options
 from kg.scoring.verdicts import Validation
 from kg.state import State
 from kg.view import Selection, View
@@ -21,7 +21,8 @@ def histogram(
     """What passes `at` this theta or the last one, and at about a hundred `steps` across the scores.
 
     The theta is that of the selection's relation, if it has one. Otherwise the relations in `kept` stay at
-    their own. `command` does what `apply_theta` does.
+    their own. At a theta under `grounds_below` a score alone is not enough, so fewer triples may be valid.
+    `command` does what `apply_theta` does.
     """
     from kg.scoring.evaluation.histogram import selections, theta_steps
 
@@ -49,6 +50,7 @@ def histogram(
         "steps": steps.slice(1),
         "kept": dict(kept),
         "always_passing": scores.is_infinite().sum(),
+        "grounds_below": rule.measure.theta if type(rule.measure).passes is not Measure.passes else 0,
         "command": _command(state, rule, relations),
     }
 
@@ -74,9 +76,8 @@ def apply_theta(
         rule.theta,
         thetas=rule.thetas,
         relations=relations,
-        strict=rule.strict,
         counts=Service(_service(view, rule) or "corpus", offline=True),
-        **asdict(rule.options),
+        **_unusual(rule),
     )
 
 
@@ -90,6 +91,12 @@ def _trial(view: View, selection: Selection) -> tuple[Validation, list[str]]:
     elif selection.theta is not None:
         rule = replace(rule, theta=selection.theta)
     return rule, relations
+
+
+def _unusual(rule: Validation) -> dict[str, Any]:
+    """The options of `validate` that are not at their defaults."""
+    usual, given = asdict(Options()) | {"strict": False}, asdict(rule.options) | {"strict": rule.strict}
+    return {name: value for name, value in given.items() if value != usual[name]}
 
 
 def _service(view: View, rule: Validation) -> str | None:
@@ -108,10 +115,8 @@ def _command(state: State, rule: Validation, relations: list[str]) -> str:
         words += ["--theta", f"{relation}={theta:.15g}"]
     for relation in relations:
         words += ["--relation", relation]
-    usual = asdict(Options()) | {"strict": False}
-    for name, value in (asdict(rule.options) | {"strict": rule.strict}).items():
-        if value != usual[name]:
-            words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+    for name, value in _unusual(rule).items():
+        words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
     service = _service(state.view(), rule)
     if service or "counts" in state.local.snapshot().meta:
         words += ["--counts", service or "corpus"]

@@ -11,7 +11,7 @@ from kg.web.exchange import EdgeId, Limit, Offset, Opened, Selected, Text, Tripl
 router = APIRouter(tags=["Review"])
 
 Blind = Annotated[bool, Query(description="Leave out scores, verdicts and methods.")]
-_TELLING = ("status", "measure", "score", "methods")
+_TELLING = ("status", "stale", "measure", "score", "methods")
 _EXAMPLE: dict[str, Any] = {
     "subject": "dog",
     "relation": "is_a",

@@ -9,11 +9,11 @@ import pytest
 from fastapi.testclient import TestClient
 
 from kg import Workspace
-from kg.model import TABLES, identified
+from kg.model import TABLES, conformed, identified
 from kg.web.app import create_app
 from kg.web.guard import Access
-from tests.conftest import unavailable
 from tests.treebank import GARDEN, load_parsed
+from tests.web.site import browser, page, site, visit  # noqa: F401
 
 PASSWORD = "a pässword"
 ONTOLOGY = """
@@ -27,8 +27,14 @@ ONTOLOGY = """
 :Machine a owl:Class ; skos:prefLabel "machine"@en .
 """
 TRIPLES = "subject,relation,object\npump,is_a,machine\nengine,is_a,flower\npetal,part_of,rose\n"
-# With these, Chromium tries no connection of its own.
-QUIET = "gpu quic background-networking component-update sync"
+GUIDE = """# The wood
+
+Trees such as oaks grow here.
+
+# The pond
+
+Visitors ask about sea life. It is a myth that whales are fish. They breathe air, as we do.
+"""
 
 
 def listing(kind, first, second):
@@ -53,7 +59,7 @@ def plant_garden(workspace):
     found = {"text": "tulip", "score": 0.875, "rank": 1, "evidence": "Flowers such as roses and tulips"}
     with workspace.store.writing() as graph:
         rows = identified(pl.DataFrame([tulip | found]), "en")
-        graph.put("suggestions", rows.select(list(TABLES["suggestions"])))
+        graph.put("suggestions", conformed("suggestions", rows).select(list(TABLES["suggestions"])))
     return workspace
 
 
@@ -66,6 +72,68 @@ def planted(tmp_path_factory):
 @pytest.fixture
 def garden(planted, workspace):
     shutil.copytree(planted, workspace.path)
+    return workspace
+
+
+def plant_estate(workspace):
+    """A wide tree with a cycle, a PDF's kind of pages, and verdicts with grounds, put right on the edges."""
+    folder = workspace.path.parent
+    below = {
+        "Tree": ["Oak", "Ivy", *(f"Fir{n}" for n in range(15))],
+        "Herb": [f"Herb{n:03}" for n in range(230)],
+        "Plant": ["Tree", "Herb", "Vine"],
+        "Hen": ["Egg"],
+        "Egg": ["Hen"],
+    }
+    lines = [f":{child} rdfs:subClassOf :{parent} ." for parent in below for child in below[parent]]
+    names = {*below, *(child for children in below.values() for child in children)}
+    lines += [f':{name} a owl:Class ; rdfs:label "{name.lower()}" .' for name in sorted(names)]
+    (folder / "estate.ttl").write_text(ONTOLOGY.partition(":Plant")[0] + "\n".join(lines))
+    (folder / "guide.md").write_text(GUIDE)
+    (folder / "said.csv").write_text(
+        "subject,relation,object\nwhale,is_a,fish\nherbal tea,made_from,nettle\n"
+    )
+    workspace.load(*(folder / name for name in ("estate.ttl", "guide.md", "said.csv")))
+    workspace.validate("webp", 1)
+    invalid = {"status": "invalid", "valid": False}
+    give_verdict(
+        workspace,
+        "whale",
+        **invalid,
+        reason="a passage denies it",
+        basis="text",
+        evidence="It is a myth that whales are fish.",
+        document="guide.md",
+        place="The pond",
+    )
+    give_verdict(
+        workspace,
+        "ivy",
+        **invalid,
+        reason="its definition calls it a kind of vine",
+        basis="ontology",
+        evidence="Definition of ivy: A climbing vine.\nNearest concepts under vine: hop; clematis",
+        proposal="vine",
+    )
+    return workspace
+
+
+def give_verdict(workspace, subject, **values):
+    chosen = pl.when(pl.col("subject") == subject)
+    columns = {name: chosen.then(pl.lit(value)).otherwise(name) for name, value in values.items()}
+    with workspace.store.writing() as graph:
+        graph.put("triples", graph.read("triples").with_columns(**columns))
+
+
+@pytest.fixture(scope="session")
+def surveyed(tmp_path_factory):
+    with Workspace(tmp_path_factory.mktemp("estate") / ".kg") as workspace:
+        return plant_estate(workspace).path
+
+
+@pytest.fixture
+def estate(surveyed, workspace):
+    shutil.copytree(surveyed, workspace.path)
     return workspace
 
 
@@ -112,15 +180,3 @@ def serve(tmp_path):
                 kg.kill()
 
     return serving
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if program is None:
-        unavailable("Chromium is not on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        flags = ["--no-first-run", *(f"--disable-{feature}" for feature in QUIET.split())]
-        yield playwright.chromium.launch(executable_path=program, args=flags)

@@ -1,9 +1,13 @@
 import json
+import threading
+from contextlib import closing
 
 import httpx
 import pytest
 
+from kg.jobs.count_sources import Service
 from tests.servers.fixtures import remote, tool  # noqa: F401
+from tests.servers.standins import Library, Reply, Wiki
 
 ROSE = {"subject": "rose", "relation": "is_a", "object": "flower"}
 PUMP = {"subject": "pump", "relation": "is_a", "object": "machine"}
@@ -149,6 +153,48 @@ def test_no_request_chooses_where_to_count(api):
     assert api.post("/api/score", json={"triples": [ROSE], "counts": "nowhere"}).status_code == 422
 
 
+def test_a_batch_follows_the_workspaces_measure_and_theta(api):
+    (row,) = api.post("/api/score", json={"triples": [ROSE]}).json()
+    assert (row["measure"], row["theta"], row["status"]) == ("webp", 1, "valid")
+
+
+@pytest.mark.parametrize("fault", ["hangs", "fails"])
+def test_a_count_service_that_hangs_or_fails_gives_503_in_time(api, garden, fault):
+    released = threading.Event()
+    with closing(Wiki(Library(["Flowers such as roses grow here."]))) as wiki:
+        garden.validate("webp", counts=Service(wiki.address, remember=True))
+        assert api.post("/api/score", json={"triples": [ROSE]}).status_code == 200
+        api.app.state.timeout = 0.5
+
+        def answer(request):
+            if "fern" in request.fields.get("srsearch", ""):
+                released.wait(30 if fault == "hangs" else 0)
+                return Reply("broken", 500)
+
+        wiki.fault, fern = answer, {**ROSE, "subject": "fern"}
+        responses = [api.post("/api/score", json={"triples": [fern]}), api.get("/api/explain", params=fern)]
+        released.set()
+    assert [response.status_code for response in responses] == [503, 503]
+    assert "time limit" in responses[0].text
+
+
+def test_several_judgments_are_recorded_together_or_not_at_all(api, garden):
+    good = {**ROSE, "value": 2, "rater": "ana"}
+    assert (
+        api.post("/api/judgments/batch", json={"judgments": [good, good | {"value": 3}]}).status_code == 400
+    )
+    assert garden.judgments().is_empty()
+    assert len(api.post("/api/judgments/batch", json={"judgments": [good, good | PUMP]}).json()) == 2
+
+
+def test_a_queue_starts_at_a_given_question_even_if_it_is_judged(api):
+    ids = column(rows := get(api, "review/triples", rater="ana"), "id")
+    for row in rows[2:4]:
+        judge(api, {part: row[part] for part in ROSE}, 0)
+    rest = get(api, "review/triples", rater="ana", start=ids[2])
+    assert [(row["id"], row["value"]) for row in rest] == [(ids[2], 0), (ids[4], None), (ids[5], None)]
+
+
 def test_only_named_queries_run(api):
     assert "ancestors" in column(get(api, "queries"), "name")
     judge(api, {"subject": "flower", "relation": "is_a", "object": "plant"}, 2)
@@ -189,6 +235,7 @@ def test_the_best_can_be_reviewed_first(api):
         ("related?term=rose&method=fourth", 400, "fused"),
         ("judgments?subject=rose", 400, "together"),
         ("review/related?rater=ana&seed=fence", 404, "no related terms"),
+        ("grounds?id=none", 404, "No triple"),
         ("export/pdf", 400, "turtle"),
     ],
     ids=lambda value: str(value)[:30],

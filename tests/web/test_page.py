@@ -1,68 +1,15 @@
-"""The page in real Chromium."""
+"""The page in real Chromium: the main flows, and every control."""
 
 import json
-from contextlib import contextmanager
-from threading import Thread
 
 import pytest
 import rdflib
-import uvicorn
 from playwright.sync_api import expect
 
-from kg.web.app import create_app
-from kg.web.guard import Access
-from kg.web.server import address_of, listen
+from tests.servers.fixtures import remote, tool  # noqa: F401
+from tests.web.site import answer, settled, votes
 
 MARKUP = "<img src=x onerror=alert(1)><b id=planted>bold</b>"
-PATIENCE = 30_000  # milliseconds
-expect.set_options(timeout=PATIENCE)
-
-
-@contextmanager
-def running(app):
-    with listen("127.0.0.1", 0) as listener:
-        server = uvicorn.Server(uvicorn.Config(app, log_level="error", ws="none"))
-        thread = Thread(target=server.run, args=[[listener]])
-        address = address_of(listener)
-        thread.start()
-        try:
-            yield address
-        finally:
-            server.should_exit = True
-            thread.join()
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test on a script's error, a dialog, or a request that leaves this machine."""
-    faults = []
-    with browser.new_context() as context:
-        opened = context.new_page()
-        opened.set_default_timeout(PATIENCE)
-        opened.on("pageerror", faults.append)
-        opened.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        opened.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
-        yield opened
-    assert faults == []
-
-
-@pytest.fixture
-def visit(page, workspace):
-    """Open a page of the `workspace` fixture, signed in as the rater ana."""
-    access = Access("secret")
-    with running(create_app(workspace, access)) as address:
-
-        def go(place, key=access.key):
-            page.goto(f"{address}/health")
-            for saved in (["key", key], ["rater", "ana"]):
-                page.evaluate("(saved) => localStorage.setItem(...saved)", saved)
-            page.goto(f"{address}/#/{place}")
-
-        yield go
-
-
-def votes(workspace):
-    return workspace.judgments()["subject", "object", "value", "rank"].rows()
 
 
 def test_from_search_to_concept_to_evidence_to_judgment_to_export(page, serve, garden):
@@ -75,8 +22,8 @@ def test_from_search_to_concept_to_evidence_to_judgment_to_export(page, serve, g
         expect(page.get_by_text("A thorny shrub.")).to_be_visible()
         page.get_by_role("row", name="rose is a flower").click()
         evidence = page.get_by_label("Evidence")
-        expect(evidence.locator("blockquote mark.subject")).to_have_text("roses")
-        expect(evidence.locator("blockquote mark.object")).to_have_text("Flowers")
+        expect(evidence.locator("blockquote mark.subject").first).to_have_text("roses")
+        expect(evidence.locator("blockquote mark.object").first).to_have_text("Flowers")
 
         page.locator(".methods").get_by_role("button", name="sweet peas").first.click()
         expect(evidence.locator("blockquote").first).to_contain_text("water")
@@ -121,67 +68,8 @@ def test_markup_in_labels_and_documents_stays_text(page, visit, workspace, tmp_p
     stays_text(".triples", "blockquote p", "blockquote cite", ".concordance", ".votes")
     visit("review")
     stays_text(".queue")
-
-
-def test_the_keyboard_judges_skips_and_undoes_in_order(page, visit, garden):
-    waiting = garden.to_judge(rater="ana")["subject", "object"].rows()
-    visit("review")
-    expect(page.locator(".progress")).to_contain_text("6 to go")
-    page.keyboard.type("ysnpu")
-    expect(page.locator(".terms [data-value='0']")).to_have_count(1)
-    page.keyboard.type("2")
-    expect(page.locator(".terms [data-value='2']")).to_have_count(2)
-    assert votes(garden) == [(*waiting[0], 2, None), (*waiting[2], 0, None), (*waiting[3], 2, None)]
-    page.keyboard.type("yy")
-    expect(page.get_by_text("You have reached the end")).to_be_visible()
-    page.keyboard.type("u")
-    expect(page.locator(".progress")).to_contain_text("4 judged · 2 to go")
-    expect(page.locator(".claim .subject")).to_have_text(waiting[5][0])
-
-
-def test_an_answer_that_was_not_saved_is_not_shown_as_saved(page, visit, garden):
-    # Before the page loads, since a busy browser can miss a route that is added just before the request.
-    refusals = ["abort"]
-    page.route("**/api/judgments", lambda route: route.abort() if refusals else route.continue_())
-    visit("review?kind=suggestions")
-    expect(page.locator(".claim")).to_have_text("tulip is a flower")
-    page.keyboard.press("y")
-    expect(page.get_by_role("status")).to_contain_text("did not go through")
-    expect(page.locator(".progress")).to_contain_text("0 judged")
-    assert votes(garden) == []
-    refusals.clear()
-    page.keyboard.press("y")
-    expect(page.get_by_text("Nothing is left")).to_be_visible()
-    assert votes(garden) == [("tulip", "flower", 2, None)]
-
-
-def test_similar_terms_are_ranked_blind(page, visit, garden):
-    visit("review?kind=related&seed=rose")
-    expect(page.locator(".queue")).to_contain_text("fused")
-    page.get_by_label("Blind").check()
-    expect(page.locator(".claim")).to_be_visible()
-    assert not {"fused", "second", "score"} & set(page.locator(".split").inner_text().split())
-    first, second, *_ = page.locator(".terms button").all_inner_texts()
-    page.keyboard.type("yy")
-    page.get_by_role("button", name=f"Move {second} up").click()
-    expect(page.get_by_text("order saved")).to_be_visible()
-    assert votes(garden) == [("rose", second, 2, 1), ("rose", first, 2, 2)]
-    page.keyboard.press("u")
-    expect(page.get_by_text("not ranked yet")).to_be_visible()
-    assert [vote[2:] for vote in votes(garden)] == [(2, None), (2, None)]
-
-
-def test_the_slider_shows_what_would_pass(page, visit, garden):
-    garden.judge("rose", "is_a", "flower", 2)
-    garden.judge("pump", "is_a", "machine", 0)
-    visit("triples")
-    figures = page.locator(".figures dd")
-    expect(figures).to_have_text(["2", "50%", "100%"])
-    page.get_by_role("slider").press("End")
-    expect(figures).to_have_text(["0", "–", "0%"])
-    expect(page.get_by_text("No triple matches")).to_be_visible()
-    page.get_by_role("slider").press("Home")
-    expect(page.locator("tbody tr")).to_have_count(2)
+    visit("judgments?everyone=1")
+    stays_text(".vote")
 
 
 def test_signing_in_by_password_leads_to_empty_pages_that_say_what_to_run(page, visit):
@@ -191,19 +79,133 @@ def test_signing_in_by_password_leads_to_empty_pages_that_say_what_to_run(page, 
     expect(page.get_by_text("This workspace is empty")).to_be_visible()
     assert "secret" not in page.evaluate("JSON.stringify(localStorage)")
     for place, command in {
-        "triples": "kg extract",
-        "review?kind=related": "kg thesaurus",
+        "triples": "kg load",
+        "review?kind=related": "documents with kg load FOLDER. Then kg thesaurus",
+        "review?kind=suggestions": "documents with kg load FOLDER. Then kg suggest",
         "export": "kg load",
     }.items():
         visit(place)
         expect(page.locator(".blank")).to_contain_text(command)
 
 
-def test_a_route_can_be_tried_from_the_documentation(page, visit, garden):
+@pytest.mark.parametrize("store", ["embedded", "neo4j"])
+def test_an_afternoon_of_judging_ranking_applying_and_exporting(page, visit, plant_garden, store, request):
+    garden = (
+        request.getfixturevalue("garden")
+        if store == "embedded"
+        else plant_garden(request.getfixturevalue("remote"))
+    )
+    visit("review?kind=suggestions", of=garden)
+    answer(page, "y")
+    page.get_by_role("link", name="Related terms").click()
+    expect(page.locator(".ranking")).to_be_visible()
+    answer(page, "y")
+    answer(page, "y")
+    page.keyboard.press("r")
+    expect(page.get_by_text("order saved")).to_be_visible()
+    assert [vote[2:] for vote in votes(garden)] == [(2, None), (2, 1), (2, 2)]
+
+    page.get_by_role("link", name="Triples").first.click()
+    expect(page.locator(".pill.valid")).to_have_count(2)
+    page.get_by_label("Theta", exact=True).fill("100")
+    page.get_by_role("button", name="Apply to all triples").click()
+    expect(page.get_by_role("status")).to_contain_text("Applied: 0 valid")
+    page.get_by_label("Only above theta").uncheck()
+    page.get_by_role("row", name="rose is a flower").click()
+    expect(page.get_by_label("Evidence")).to_contain_text("unknown")
+    page.keyboard.press("n")
+    expect(page.locator("tr.chosen")).to_contain_text("rejected")
+
+    page.get_by_role("link", name="Judgments").click()
+    expect(page.locator(".judged tbody tr")).to_have_count(4)
+    page.get_by_role("link", name="Export").click()
+    expect(page.get_by_role("row", name="tulip is a flower")).to_contain_text("added")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download Turtle").click()
+    assert "tulip" in download.value.path().read_text("utf-8").lower()
+
+
+# One of each kind: the controls that differ only in their words or their row do the same.
+NEXT_CONTROL = """(tried) => {
+  const controls = ":is(main, #drawer) :is(button, summary, select, input, a, [data-opens])";
+  const kind = (each) => [
+    each.closest("[class]:not(a, button, tr)")?.classList[0],
+    each.tagName,
+    each.name,
+    each.classList[0],
+    each.dataset.keys,
+    each.matches("summary, button:not([class], .terms *)") && each.textContent.replace(/\\d+/, ""),
+  ].join();
+  const usable = (each) => each.checkVisibility() && !each.disabled && !tried.includes(kind(each));
+  const found = [...document.querySelectorAll(controls)].find(usable);
+  document.querySelector("[data-trying]")?.removeAttribute("data-trying");
+  found?.setAttribute("data-trying", "");
+  return found && [kind(found), found.type];
+}"""
+
+
+def test_every_control_of_every_page_works(page, visit, garden):
+    garden.judge("pump", "is_a", "machine", 2, rater="ana")
+    pump = garden.triples().filter(subject="pump")["id"].item()
+    places = ["concepts", "concepts?term=rose", "triples", f"triples?s=pump&r=is_a&o=machine&edge={pump}"]
+    places += ["judgments", "export", "export?format=csv"]
+    places += [f"review?kind={kind}" for kind in ("related", "suggestions", "triples")]
+    tried, control = [], page.locator("[data-trying]")
+    visit("concepts")
+    for place in places:
+        while True:
+            page.evaluate("(place) => void (location.hash = `#/${place}`)", place)
+            page.evaluate("new Promise(requestAnimationFrame)")
+            settled(page)
+            if not (found := page.evaluate(NEXT_CONTROL, tried)):
+                break
+            tried.append(found[0])
+            if found[1] == "select-one":
+                control.select_option(index=control.locator("option").count() - 1)
+            elif found[1] in ("text", "search"):
+                control.fill("1")
+                page.keyboard.press("Enter")
+            else:
+                control.click()
+            settled(page)
+            expect(page.locator("#toast.failed, .note:has(button)")).to_have_count(0, timeout=1)
+    assert len(tried) > 50
+
+
+def test_every_route_can_be_tried_from_the_documentation(page, visit, garden):
+    given = {"subject": "rose", "relation": "is_a", "object": "flower", "term": "rose", "rater": "ana"}
+    given |= {"kind": "triples", "format": "csv", "id": garden.triples()["id"][0]}
     visit("api")
-    route = page.locator(".operation", has_text="/api/review/{kind}")
+    settled(page)
+    page.evaluate(
+        """(given) => {
+          for (const route of document.querySelectorAll(".operation")) {
+            route.querySelector("summary").click();
+            for (const box of route.querySelectorAll("[required]")) box.value = given[box.name] ?? "rose";
+            if (!route.querySelector("select")) route.querySelector("button").click();
+          }
+        }""",
+        given,
+    )
+    expect(page.locator(".operation pre")).to_have_count(page.locator(".operation").count() - 1)
+
+
+def test_the_documentation_keeps_a_body_over_sign_in_and_has_fields_for_a_query(page, visit, garden):
+    visit("api", key="outdated")
+    route = page.locator(".operation", has_text="/api/score")
     route.locator("summary").click()
-    route.get_by_label("kind").fill("suggestions")
-    route.get_by_label("rater").fill("ana")
+    route.get_by_label("Body").fill(
+        '{"triples": [{"subject": "mill", "relation": "is_a", "object": "machine"}]}'
+    )
     route.get_by_role("button", name="Send").click()
-    expect(route.locator("pre")).to_contain_text('"subject": "tulip"')
+    page.get_by_label("Password").fill("secret")
+    page.keyboard.press("Enter")
+    expect(route.locator("pre")).to_contain_text('"subject": "mill"')
+
+    page.route("**/api/queries/*", lambda asked: asked.fulfill(json=[]))  # spares the start of the engine
+    route = page.locator(".operation", has_text="/api/queries/{name}")
+    route.locator("summary").click()
+    route.get_by_label("name", exact=True).select_option("ancestors")
+    route.get_by_label("term").fill("rose")
+    route.get_by_role("button", name="Send").click()
+    expect(route.locator("pre")).to_contain_text("GET /api/queries/ancestors?term=rose")

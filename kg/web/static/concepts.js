@@ -1,10 +1,12 @@
 // The tree, and beside it all that is known of one concept or term.
 
+import { address, following } from "./address.js";
+import { advice } from "./advice.js";
 import { get } from "./api.js";
-import { address, blank, button, count, fill, h, load, note, prose, score, termLink } from "./dom.js";
-import { openDrawer } from "./drawer.js";
+import { blank, button, count, fill, h, load, note, prose, score, single, termLink } from "./dom.js";
+import { opening } from "./drawer.js";
 import { concordance } from "./evidence.js";
-import { neighbourhood } from "./neighbourhood.js";
+import { IN_A_ROW, neighbourhood } from "./neighbourhood.js";
 import { tripleTable } from "./rows.js";
 import { conceptTree } from "./tree.js";
 
@@ -17,16 +19,15 @@ const METHODS = {
 
 function welcome(status) {
   if (!status.concepts && !status.triples && !status.seeds && !status.has_text) {
-    return blank("This workspace is empty", "Run `kg load ontology.owl documents/` and `kg validate`, then reload this page. `kg demo` builds an example.");
+    return blank("This workspace is empty", "Run `kg load ontology.owl documents/` and `kg validate`. `kg demo` builds an example.");
   }
   const tile = (number, label, href, tone = "") => h(`a.tile${tone}`, { href }, h("b", count(number)), label);
   const verdicts = ["valid", "invalid", "unknown", "unchecked"].filter((name) => status[name] || name !== "unchecked");
   const steps = [
     !status.has_text && "`kg load FOLDER` adds the documents that triples are checked against.",
     status.unchecked > 0 && "`kg validate` gives the unchecked triples a verdict.",
-    !status.related && "`kg thesaurus` finds the terms that the text uses for each concept.",
-    !status.suggestions && "`kg suggest` proposes terms that the ontology lacks.",
-  ].filter(Boolean);
+    ["related", "suggestions"].map((kind) => !status[kind] && status.has_text && status.concepts > 0 && advice(kind, status)),
+  ].flat().filter(Boolean);
   return [
     h("h1", status.workspace),
     h("p.lead", "Choose a concept in the tree, or press ", h("kbd", "/"), " to search for a label or any term of the text."),
@@ -54,24 +55,21 @@ function labels(concept, status) {
 /** Each method's list. `drawn` gets the fused one. */
 function relatedTerms(seed, drawn) {
   const fetch = (method) => get("related", { term: seed, method });
-  const marks = [];
-  const remark = async (method, term) => {
-    const { judgment } = (await fetch(method)).find((row) => row.term === term) ?? {};
-    for (const [name, element] of marks) if (name === term) element.dataset.value = judgment;
-  };
   const entry = ({ term, method, rank, relation, judgment, score: value }) => {
     const item = { subject: seed, relation: "RELATED", object: term, method, rank };
-    const open = () => openDrawer(item, element, () => remark(method, term));
-    const element = button([h("span", term, relation && h("small", relation)), h("small", score(value))], open, { "data-value": judgment });
-    marks.push([term, element]);
-    return element;
+    const attributes = { type: "button", ...opening(item), "data-term": term, "data-value": judgment };
+    return h("button", attributes, h("span", term, relation && h("small", relation)), h("small", score(value)));
+  };
+  const remark = async (list, method) => {
+    const judgments = new Map((await fetch(method).catch(() => [])).map((row) => [row.term, row.judgment]));
+    for (const { dataset } of list.children) if (judgments.has(dataset.term)) dataset.value = judgments.get(dataset.term);
   };
   return load(h("div"), async () => {
     const fused = await fetch("fused");
     drawn(fused);
     if (!fused.length) return note("The text says too little of this term for a list.");
     const columns = Object.entries(METHODS).map(([method, [name, basis]]) => {
-      const list = load(h("div.terms"), async () => {
+      const list = load(h("div.terms", { "data-hears": true, onjudged: () => remark(list, method) }), async () => {
         const rows = method === "fused" ? fused : await fetch(method);
         return rows.length ? rows.map(entry) : note("Too little text.");
       });
@@ -81,17 +79,30 @@ function relatedTerms(seed, drawn) {
   });
 }
 
+/** The broader or the narrower concepts, if they are too many for the picture. `parent` has more than `nodes`. */
+function relatives(title, nodes, total, parent) {
+  const chips = (all) => all.map((node) => h("li", termLink(node.label, node.uri)));
+  const rest = () => load(list, async () => chips(await get("concepts", { parent })));
+  const more = total > nodes.length && h("li", button(`${count(total - nodes.length)} more`, single(rest), { class: "plain" }));
+  const list = h("ul.chips", chips(nodes), more);
+  return total > IN_A_ROW && h("section.relatives", { tabindex: -1 }, h("h2", `${count(total)} ${title}`), list);
+}
+
 function conceptView(concept, status) {
-  const picture = h("figure", neighbourhood(concept, []));
+  const lists = {
+    parents: relatives("broader concepts", concept.parents, concept.parents.length),
+    children: relatives("narrower concepts", concept.children, concept.children_total, concept.uri),
+  };
+  const picture = h("figure", neighbourhood(concept, [], lists));
   const seed = concept.name;
   const review = concept.has_related && h("a", { href: address("review", { kind: "related", seed }) }, "Review and rank");
-  const all = h("a", { href: address("triples", { search: seed }) }, `All ${count(concept.triples_total)}`);
+  const all = h("a", { href: address("triples", { concept: concept.uri ?? seed }) }, `All ${count(concept.triples_total)}`);
   return [
     h(
       "div.summary",
       h(
         "div",
-        h("p.path", concept.uri ? concept.path.map((node) => termLink(node.label, node.uri)) : "A term, not a concept of the ontology"),
+        h("p.path", concept.uri ? concept.path.map((node) => termLink(node.label, node.uri)) : status.concepts > 0 && "A term, not a concept of the ontology"),
         h("h1", concept.label ?? concept.uri, concept.deprecated && h("span.pill", "deprecated")),
         concept.uri && h("p.iri", concept.uri),
         concept.definition && h("p.lead", concept.definition),
@@ -99,33 +110,31 @@ function conceptView(concept, status) {
       ),
       picture,
     ),
+    lists.parents,
+    lists.children,
     h("h2", "Related terms", review),
-    status.has_text
-      ? relatedTerms(seed, (fused) => fill(picture, neighbourhood(concept, fused)))
-      : note("There is no text yet. Run `kg load FOLDER`, then `kg thesaurus`."),
+    status.has_text ? relatedTerms(seed, (fused) => fill(picture, neighbourhood(concept, fused, lists))) : note(advice("related", status)),
     h("h2", "Triples", concept.triples_total > concept.triples.length && all),
     concept.triples.length ? tripleTable(concept.triples) : note("No triple has this term."),
-    status.has_text && [h("h2", "In the text"), concordance(seed)],
+    status.has_text && [h("h2", "In the text"), concordance(seed, { uri: concept.uri })],
   ];
 }
 
-export function conceptsPage(status, parameters) {
+export function conceptsPage(status) {
   const [tree, article] = [conceptTree(), h("article.scroll")];
   const element = h("div.split", tree.element, article);
-  const go = ({ term }) => {
+  const show = following(["term"], ({ term }) => {
     element.classList.toggle("detail", !!term);
-    load(article, async () => {
+    load(article, async (current) => {
       if (!term) return welcome(await get("status"));
       const concept = await get("concept", { term });
-      tree.reveal(concept);
-      article.scrollTop = 0;
+      if (current()) tree.reveal(concept);
       return [h("a.back", { href: address("concepts") }, "‹ All concepts"), conceptView(concept, status)];
     });
-  };
+  });
   const key = (pressed) => {
     if (pressed === "/") tree.search.select();
     return pressed === "/";
   };
-  go(parameters);
-  return { element, go, key };
+  return { element, show, key };
 }

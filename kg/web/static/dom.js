@@ -1,5 +1,7 @@
 // Building elements. Strings only ever become text nodes, so no label or sentence can become markup.
 
+import { address } from "./address.js";
+
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
@@ -27,19 +29,39 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Send an event to each element that has the attribute `data-hears`. One that has left the page hears nothing. */
+export function announce(name) {
+  for (const element of document.querySelectorAll("[data-hears]")) element.dispatchEvent(new Event(name));
+}
+
 const latest = new WeakMap();
 
-/** Fill `element` with what `produce` resolves to, or with its error, unless a later call came first. */
+/** Fill `element` with what `produce` resolves to, or with its error, unless a later call came first.
+
+`produce` gets a function that tells whether it is still the latest. If it resolves to undefined, the content stays.
+*/
 export function load(element, produce) {
-  const work = Promise.resolve().then(produce).catch((error) => note(error.message));
+  const current = () => latest.get(element) === work;
+  const work = Promise.resolve(current).then(produce).catch((error) => {
+    if (error.status === undefined) reportError(error); // a fault of the page, and not of a request
+    return failed(error, () => load(element, produce));
+  });
   latest.set(element, work);
   element.setAttribute("aria-busy", "true");
   work.then((content) => {
-    if (latest.get(element) !== work) return;
+    if (!current()) return;
     element.removeAttribute("aria-busy");
-    fill(element, content);
+    if (content !== undefined) fill(element, content);
+    element.dispatchEvent(new Event("drawn", { bubbles: true }));
   });
   return element;
+}
+
+/** What failed for want of a connection is tried again as soon as there is one. */
+function failed({ message, status }, retry) {
+  const unreached = status === 0 || status === 401;
+  const again = (unreached || status >= 500) && button("Try again", retry, { class: "plain" });
+  return h("p.note", { "data-hears": unreached, onconnected: retry }, prose(message), again);
 }
 
 /** kg's messages put commands in backticks. */
@@ -49,43 +71,45 @@ export const blank = (title, text, ...more) => h("div.blank", h("h2", title), h(
 export const button = (label, onclick, attributes) => h("button", { type: "button", onclick, ...attributes }, label);
 export const field = (label, control) => h("label.field", h("span", label), control);
 
+/** A click handler that leaves out the second click of a double click. */
+export const single = (handle) => (event) => event.detail > 1 || handle(event);
+
+/** A button that is also pressed by any of `keys`, of which it shows the first. */
+export const keyed = (label, keys, onclick, attributes) =>
+  button([label, h("kbd", { "aria-hidden": "true" }, keys.split(" ")[0])], single(onclick), { "data-keys": keys, ...attributes });
+
+/** Press the button in `element` that has this key, so that a key can only act on what is shown. Tells whether there is one. */
+export function press(element, key, event) {
+  const found = element.querySelector(`[data-keys~="${CSS.escape(key)}"]`);
+  if (found && !event.repeat) found.click(); // a key that is held down must not judge what nobody has read
+  return !!found;
+}
+
 export const count = (number, noun) =>
   number.toLocaleString("en") + (noun ? ` ${noun}${number === 1 ? "" : "s"}` : "");
 export const percent = (share) => (share == null ? "–" : `${Math.round(100 * share)}%`);
 export const score = (value) => (value == null ? "–" : Math.abs(value) >= 1000 ? count(Math.round(value)) : String(+value.toPrecision(3)));
 export const words = (relation) => (relation === "RELATED" ? "is similar to" : relation.replaceAll("_", " "));
+/** A statement's "subject" or "object", as its source wrote it. */
+export const written = (item, role) => item[`${role}_text`] ?? item[role];
+export const sentence = (item) => [written(item, "subject"), " ", h("i", words(item.relation)), " ", written(item, "object")];
 
-export function verdict({ status, judgment }) {
+export function verdict({ status, judgment, stale }) {
   const judged = judgment === 0 || judgment === 2;
   const name = status ?? "unchecked";
-  return h(`span.pill.${name}`, { title: judged && "Decided by people" }, judged ? (judgment ? "accepted" : "rejected") : name);
+  const title = judged ? "Decided by people" : stale && "Out of date";
+  return h(`span.pill.${name}`, { title, "data-stale": !judged && stale }, judged ? (judgment ? "accepted" : "rejected") : name);
 }
 
-/** `options` are values, or pairs of a value and its label. */
-export function select(options, chosen, choose) {
-  const items = options.map((option) => (Array.isArray(option) ? option : [option, option]));
-  return h(
-    "select",
-    { onchange: (event) => choose(event.target.value) },
-    items.map(([value, label]) => h("option", { value, selected: value === (chosen ?? "") }, label)),
-  );
-}
-
-export function searchBox(placeholder, value, search) {
+export function searchBox(placeholder, search) {
   let timer;
-  const oninput = (event) => {
+  const oninput = ({ target }) => {
     clearTimeout(timer);
-    timer = setTimeout(() => search(event.target.value.trim()), 120);
+    timer = setTimeout(() => target.isConnected && search(target.value.trim()), 120);
   };
-  return h("input", { type: "search", placeholder, "aria-label": placeholder, value, maxlength: 2000, oninput });
+  return h("input", { type: "search", placeholder, "aria-label": placeholder, maxlength: 2000, oninput });
 }
 
-export function query(parameters) {
-  const given = Object.entries(parameters).filter(([, value]) => value != null && value !== "");
-  return given.length ? `?${new URLSearchParams(given)}` : "";
-}
-
-export const address = (page, parameters = {}) => `#/${page}${query(parameters)}`;
 export const termLink = (text, term = text) => h("a", { href: address("concepts", { term }) }, text);
 
 /** The key of a shortcut, or null while someone types or uses the browser's own. */
@@ -97,11 +121,14 @@ export function shortcut(event) {
 
 let toastTimer;
 
-/** A failure stays until it is clicked or the next message comes, since it may mean that nothing was saved. */
-export function toast(text, failed = false) {
+/** `tone` is "done", which goes by itself, or "waiting" or "failed", which stay until a click or the next message. */
+export function toast(text, tone = "done") {
   const element = document.getElementById("toast");
-  Object.assign(fill(element, prose(text)), { hidden: false, className: failed ? "failed" : "" });
-  element.onclick = () => (element.hidden = true);
+  Object.assign(fill(element, prose(text)), { hidden: false, className: tone, onclick: clearToast });
   clearTimeout(toastTimer);
-  if (!failed) toastTimer = setTimeout(element.onclick, 2000);
+  if (tone === "done") toastTimer = setTimeout(clearToast, 2500);
+}
+
+export function clearToast() {
+  fill(document.getElementById("toast")).hidden = true;
 }

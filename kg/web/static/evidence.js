@@ -1,38 +1,14 @@
 // What the text says: the sentences behind a triple, and the concordancer.
 
-import { get, statement } from "./api.js";
-import { button, count, fill, h, load, note, score, termLink, verdict, words } from "./dom.js";
+import { edge, get } from "./api.js";
+import { button, count, fill, h, load, note, score, single, words } from "./dom.js";
+import { isRelated } from "./judging.js";
 
 const NEAR = 160; // characters shown on each side of a sentence's terms
 const LINES = 12;
 const MOST_LINES = 10000;
 
-export const isRelated = (item) => item.relation === "RELATED";
-
-/** The answers to a statement, as [value, label, key]. */
-export const answers = (item) =>
-  isRelated(item)
-    ? [[2, "Similar", "y"], [0, "Not similar", "n"]]
-    : [[2, "Accept", "y"], [1, "Partly", "p"], [0, "Reject", "n"]];
-
-/** The value that a letter or a digit stands for, if any. */
-export const answerTo = (item, key) => answers(item).find(([value, , letter]) => key === letter || key === `${value}`)?.[0];
-
-export const answerButtons = (item, chosen, choose) =>
-  answers(item).map(([value, label, key]) =>
-    button([label, h("kbd", { "aria-hidden": "true" }, key)], () => choose(value), {
-      class: `answer value-${value}`,
-      "aria-pressed": `${value === chosen}`,
-      title: value === 1 && "Not wrong, but a term is incomplete or the relation is too general",
-    }),
-  );
-
-export function claim(item, linked) {
-  const term = (role) => h(`mark.${role}`, linked ? termLink(item[role]) : item[role]);
-  return h("h2.claim", term("subject"), " ", h("span", words(item.relation)), " ", term("object"));
-}
-
-const place = ({ source, title }) => h("cite", { title: source }, title || source);
+export const citation = ({ source, title, place }) => h("cite", { title: source }, [title || source, place].filter(Boolean).join(", "));
 
 function quotation(hit, item) {
   const before = hit.before.length > NEAR ? `…${hit.before.slice(-NEAR)}` : hit.before;
@@ -43,18 +19,16 @@ function quotation(hit, item) {
   return h(
     "blockquote",
     h("p", before, h(`mark.${first}`, hit.first), hit.between, h(`mark.${second}`, hit.second), after),
-    h("footer", differs && h("span.against", `Reads as: ${x} ${words(hit.relation)} ${y}`), place(hit)),
+    h("footer", differs && h("span.against", `Reads as: ${x} ${words(hit.relation)} ${y}`), citation(hit)),
   );
 }
 
 async function scores(item) {
-  const found = await get("explain", statement(item));
-  const names = Object.keys(found);
-  const measures = names.slice(names.indexOf("judgment") + 1, names.indexOf("stored"));
+  const found = await get("explain", edge(item));
   const cells = (hit) => [hit.a, hit.b, hit.ab, hit.webp].map((value) => h("td.number", score(value)));
   return [
     found.shared_units != null && note(`${count(found.shared_units, "paragraph")} with both terms.`),
-    h("dl.scores", measures.map((name) => h("div", h("dt", name), h("dd", score(found[name]))))),
+    h("dl.scores", found.measures.map((name) => h("div", h("dt", name), h("dd", score(found[name]))))),
     found.patterns.length > 0 &&
       h(
         "table",
@@ -64,37 +38,33 @@ async function scores(item) {
   ];
 }
 
-function verdictLine(triple) {
-  const value = triple[triple.measure];
-  return h("p.verdict", verdict(triple), value != null && h("b", `${triple.measure} ${score(value)}`), h("span", triple.reason));
-}
-
-/** The verdict and the sentences of a triple. `blind` keeps only what the text says. */
-export async function explanation(item, blind) {
-  const { triple, sentences } = await get("evidence", statement(item));
-  const hits = [...new Map(sentences.map((hit) => [hit.before + hit.between + hit.after, hit])).values()];
-  const quotations = hits.map((hit) => quotation(hit, item));
+/** Every measure's value, worked out when someone asks. */
+export function allScores(item) {
   const counts = h("div");
   const ontoggle = (event) => event.target.open && load(counts, () => scores(item));
+  return h("details", { ontoggle }, h("summary", "All scores and pattern counts"), counts);
+}
+
+/** The sentences that hold both terms of a triple. */
+export async function sentences(item) {
+  const found = await get("evidence", edge(item));
+  const hits = [...new Map(found.sentences.map((hit) => [hit.before + hit.between + hit.after, hit])).values()];
+  const quotations = hits.map((hit) => quotation(hit, item));
   return [
-    !blind && triple && verdictLine(triple),
-    h("h3", "Sentences", hits.length > 0 && !hits[0].relation && h("small", "both terms occur, but no pattern joins them")),
+    h("h3", "Sentences with both terms"),
     quotations.slice(0, 3),
     hits.length > 3 && h("details", h("summary", `${hits.length - 3} more`), quotations.slice(3)),
     !hits.length && note("No sentence has the two terms near each other."),
-    !blind && h("details", { ontoggle }, h("summary", "All scores and pattern counts"), counts),
   ];
 }
 
 /** What the ontology means by a statement's terms, where they are concepts. */
 export const definitions = (item) =>
-  load(h("div"), () =>
-    Promise.all(
-      ["subject", "object"].map(async (role) => {
-        const { label, definition } = await get("concept", { term: item[role] });
-        return definition && h("p.definition", h(`mark.${role}`, label), " ", definition);
-      }),
-    ),
+  Promise.all(
+    ["subject", "object"].map(async (role) => {
+      const { label, definition } = await get("concept", { term: item[role] });
+      return definition && h("p.definition", h(`mark.${role}`, label), " ", definition);
+    }),
   );
 
 /** The contexts that a seed shares with a related term, each with a sentence of both. */
@@ -122,24 +92,24 @@ function keywordLine(hit, role) {
     h("span.left", h("span", hit.left)),
     h(`mark.${role}`, hit.match),
     h("span.right", hit.right),
-    place(hit),
+    citation(hit),
   );
   return line;
 }
 
-/** A term in context. A line opens to its whole sentence. */
-export function concordance(term, role = "subject", lines = LINES) {
+/** A term in context, or with a `uri`, that concept under all its labels. A line opens to its whole sentence. */
+export function concordance(term, { role = "subject", lines = LINES, uri }) {
   const element = h("div.concordance");
   const show = (wanted) =>
     load(element, async () => {
       // Corpora repeat themselves, so ask for more lines than are shown.
       const limit = Math.min(3 * wanted, MOST_LINES);
-      const hits = await get("concordance", { term, limit });
+      const hits = await get("concordance", { term: uri ?? term, limit });
       const distinct = [...new Map(hits.map((hit) => [hit.left + hit.right, hit])).values()];
       const more = limit < MOST_LINES && (hits.length === limit || distinct.length > wanted);
       return [
         distinct.slice(0, wanted).map((hit) => keywordLine(hit, role)),
-        more && button("More lines", () => show(4 * wanted), { class: "plain" }),
+        more && button("More lines", single(() => show(4 * wanted)), { class: "plain" }),
         !hits.length && h("p.note", `“${term}” does not occur in the text.`),
       ];
     });
@@ -149,9 +119,9 @@ export function concordance(term, role = "subject", lines = LINES) {
 /** Both terms of a statement in context. Each heading is a box in which to look up any other term. */
 export function concordancer(item) {
   return (isRelated(item) ? ["object", "subject"] : ["subject", "object"]).map((role) => {
-    const lines = h("div", concordance(item[role], role, 6));
+    const lines = h("div", concordance(item[role], { role, lines: 6 }));
     const onchange = ({ target }) => {
-      fill(lines, concordance(target.value.trim() || item[role], role, 6));
+      fill(lines, concordance(target.value.trim() || item[role], { role, lines: 6 }));
       target.blur();
     };
     const box = h("input", { value: item[role], "aria-label": `Term to look up, at first the ${role}`, onchange });

@@ -1,35 +1,43 @@
 // A small picture of a concept: broader concepts above, narrower ones below, other terms at the sides.
 
-import { address, svg, words } from "./dom.js";
+import { address } from "./address.js";
+import { svg, words } from "./dom.js";
 
 const [WIDTH, HEIGHT] = [640, 230];
 const [MIDDLE, LEVEL] = [WIDTH / 2, HEIGHT / 2];
-const IN_A_ROW = 4;
+export const IN_A_ROW = 4;
 const AT_THE_SIDES = 6;
 const BOX = 152;
 
-function node({ label, term, kind, title }, x, y) {
+function node({ label, term, kind, title, list }, x, y) {
   const longest = kind === "self" ? 40 : 22;
   const text = label.length > longest ? `${label.slice(0, longest - 1)}…` : label;
   const width = 6.2 * text.length + 16;
+  const onclick = (event) => {
+    event.preventDefault();
+    list.focus();
+  };
   return svg(
     `a.${kind}`,
-    { href: term && address("concepts", { term }) },
+    list ? { href: location.hash, onclick } : { href: term && address("concepts", { term }) },
     svg("title", title ?? label),
     svg("rect", { x: x - width / 2, y: y - 12, width, height: 24, rx: kind === "beside" ? 12 : 5 }),
     svg("text", { x, y: y + 4 }, text),
   );
 }
 
-function row(concepts, total, y) {
+function row(concepts, total, list, y) {
   const shown = concepts.slice(0, total > IN_A_ROW ? IN_A_ROW - 1 : IN_A_ROW);
   const items = shown.map(({ label, uri }) => ({ label, term: uri, kind: "concept" }));
-  if (total > shown.length) items.push({ label: `${total - shown.length} more`, kind: "rest" });
+  if (total > shown.length) items.push({ label: `${total - shown.length} more`, kind: "rest", list });
   return items.map((item, at) => [item, MIDDLE + (at - (items.length - 1) / 2) * (WIDTH / IN_A_ROW), y]);
 }
 
-/** `related` are rows of the thesaurus. They fill the places that the concept's other triples leave. */
-export function neighbourhood(concept, related) {
+/** `related` are rows of the thesaurus. They fill the places that the concept's other triples leave.
+
+`lists` has the elements that list all `parents` and `children`, where those are too many to draw.
+*/
+export function neighbourhood(concept, related, lists) {
   const beside = new Map();
   for (const triple of concept.triples.filter((row) => row.status !== "invalid" && !(row.relation === "is_a" && row.axioms?.length))) {
     const other = concept.names.includes(triple.subject) ? triple.object : triple.subject;
@@ -44,8 +52,8 @@ export function neighbourhood(concept, related) {
     LEVEL + [0, -34, 34][at >> 1],
   ]);
   const placed = [
-    ...row(concept.parents, concept.parents.length, 18),
-    ...row(concept.children, concept.children_total, HEIGHT - 18),
+    ...row(concept.parents, concept.parents.length, lists.parents, 18),
+    ...row(concept.children, concept.children_total, lists.children, HEIGHT - 18),
     ...sides,
   ];
   if (!placed.length) return null;

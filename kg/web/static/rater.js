@@ -1,13 +1,14 @@
 // Who is judging. Each browser remembers its own name.
 
-import { get } from "./api.js";
-import { button, count, field, fill, h } from "./dom.js";
+import { get, PATIENCE } from "./api.js";
+import { button, count, field, fill, h, single } from "./dom.js";
 
 export const rater = () => localStorage.getItem("rater");
+export const isOwn = (vote) => vote.rater.toLowerCase() === rater()?.toLowerCase();
 
 export function showRater() {
   const label = rater() ? ["Judging as ", h("b", rater())] : "Set your name";
-  Object.assign(fill(document.getElementById("rater"), label), { hidden: false, onclick: askRater });
+  Object.assign(fill(document.getElementById("rater"), label), { hidden: false, onclick: single(askRater) });
 }
 
 export function raterForm(raters, done, ...buttons) {
@@ -15,8 +16,8 @@ export function raterForm(raters, done, ...buttons) {
   const onsubmit = (event) => {
     event.preventDefault();
     localStorage.setItem("rater", input.value.trim().replace(/\s+/g, " "));
-    showRater();
-    done();
+    done?.();
+    dispatchEvent(new Event("outdated"));
   };
   requestAnimationFrame(() => input.focus());
   return h(
@@ -32,14 +33,12 @@ export function raterForm(raters, done, ...buttons) {
 
 /** Resolves to the name, or to null if none was ever given. */
 export async function askRater() {
-  const { raters } = await get("status");
-  const before = rater();
+  const { raters } = await get("status", {}, { seconds: PATIENCE }).catch(() => ({ raters: {} }));
   const close = () => dialog.close();
   const dialog = h("dialog", raterForm(raters, close, button("Cancel", close)));
   document.body.append(dialog);
   dialog.showModal();
   await new Promise((resolve) => (dialog.onclose = resolve));
   dialog.remove();
-  if (rater() !== before) dispatchEvent(new Event("rater"));
   return rater();
 }

@@ -1,7 +1,8 @@
 // The searchable tree of concepts. A branch is fetched when it is opened.
 
+import { address } from "./address.js";
 import { get } from "./api.js";
-import { address, button, count, h, load, note, searchBox } from "./dom.js";
+import { button, count, h, load, note, searchBox, single, toast } from "./dom.js";
 
 const BRANCH = 200;
 const MATCHES = 50;
@@ -9,41 +10,50 @@ const MATCHES = 50;
 const link = (node, ...more) =>
   h("a", { href: address("concepts", { term: node.uri ?? node.label }), class: node.deprecated && "deprecated" }, node.label, more);
 
-export function conceptTree() {
-  const branches = new WeakMap();
+/** The concepts right below `parent`, or the roots. Each is listed once, in whatever way it comes. */
+function branch(parent) {
+  const [element, rest, items] = [h("ul"), h("li"), new Map()];
 
-  function item(node) {
-    const toggle = button("", () => (toggle.ariaExpanded === "true" ? setOpen(false) : setOpen(true)), {
-      class: "toggle",
-      "aria-expanded": "false",
-      "aria-label": `Concepts below ${node.label}`,
-      disabled: !node.children,
-    });
-    const below = h("ul", { hidden: true });
-    let fetched;
-    const setOpen = (open) => {
-      toggle.ariaExpanded = `${open}`;
-      below.hidden = !open;
-      return (fetched ??= extend(below, node.uri));
-    };
-    const element = h("li", h("div.node", toggle, link(node, node.children > 0 && h("small", count(node.children)))), below);
-    branches.set(element, { node, below, setOpen });
-    return element;
+  function add(node) {
+    const key = node.uri ?? node.label;
+    if (!items.has(key)) items.set(key, item(node));
+    rest.before(items.get(key).element);
+    return items.get(key);
   }
 
-  async function extend(list, parent, offset = 0) {
-    try {
+  const extend = (offset) =>
+    load(rest, async () => {
       const nodes = await get("concepts", { parent, offset, limit: BRANCH });
-      const rest = nodes.total - offset - nodes.length;
-      const next = () => extend(list, parent, offset + BRANCH).then(() => more.remove());
-      const more = h("li", button(`${count(rest)} more`, next, { class: "plain" }));
-      list.append(...nodes.map(item), ...(rest ? [more] : []));
-      if (!nodes.total && !parent) list.append(h("li", note("No ontology is loaded.")));
-    } catch (error) {
-      list.append(h("li", note(error.message)));
-    }
-  }
+      nodes.forEach(add);
+      const left = nodes.total - offset - nodes.length;
+      if (!nodes.total && !parent) return note("No ontology is loaded.");
+      return left > 0 && button(`${count(left)} more`, single(() => extend(offset + BRANCH)), { class: "plain" });
+    });
 
+  element.append(rest);
+  const ready = new Promise((resolve) => extend(0).addEventListener("drawn", resolve));
+  return { element, find: (node) => ready.then(() => items.get(node.uri) ?? add(node)) };
+}
+
+function item(node) {
+  let below;
+  const setOpen = (open) => {
+    toggle.ariaExpanded = `${open}`;
+    if (!below) element.append((below = branch(node.uri)).element);
+    below.element.hidden = !open;
+    return below;
+  };
+  const toggle = button("", single(() => setOpen(toggle.ariaExpanded !== "true")), {
+    class: "toggle",
+    "aria-expanded": "false",
+    "aria-label": `Concepts below ${node.label}`,
+    disabled: !node.children,
+  });
+  const element = h("li", h("div.node", toggle, link(node, node.children > 0 && h("small", count(node.children)))));
+  return { element, setOpen };
+}
+
+export function conceptTree() {
   async function matches(text) {
     const nodes = await get("concepts", { search: text, limit: MATCHES });
     const hint = (node) => (node.match !== node.label ? `“${node.match}”` : node.parent && `in ${node.parent}`);
@@ -55,8 +65,9 @@ export function conceptTree() {
     ];
   }
 
-  const [roots, found] = [h("ul.tree"), h("div.matches", { hidden: true })];
-  const search = searchBox("Search concepts", null, (text) => {
+  const top = branch();
+  const [roots, found] = [h("div.tree", top.element), h("div.matches", { hidden: true })];
+  const search = searchBox("Search concepts", (text) => {
     [roots.hidden, found.hidden] = [!!text, !text];
     load(found, () => text && matches(text));
   });
@@ -64,8 +75,12 @@ export function conceptTree() {
     const term = search.value.trim();
     if (event.key === "ArrowDown") found.querySelector("a")?.focus();
     if (event.key !== "Enter" || !term) return;
-    const [first] = await get("concepts", { search: term, limit: 1 });
-    location.hash = address("concepts", { term: first?.uri ?? first?.label ?? term });
+    try {
+      const [first] = await get("concepts", { search: term, limit: 1 });
+      location.hash = address("concepts", { term: first?.uri ?? first?.label ?? term });
+    } catch (error) {
+      toast(error.message, "failed");
+    }
   });
   found.addEventListener("keydown", (event) => {
     const side = { ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key];
@@ -73,18 +88,12 @@ export function conceptTree() {
     event.preventDefault();
     (event.target[side] ?? search).focus();
   });
-  const ready = extend(roots);
 
   /** Open the branches down to a concept, and mark it. */
   async function reveal(concept) {
-    await ready;
-    let [list, last] = [roots, null];
-    for (const { uri } of concept.uri ? [...concept.path, concept] : []) {
-      last = [...list.children].find((child) => branches.get(child)?.node.uri === uri);
-      if (!last) break;
-      if (uri !== concept.uri) await branches.get(last).setOpen(true);
-      list = branches.get(last).below;
-    }
+    let [list, last] = [top, null];
+    for (const node of concept.path) list = (await list.find(node)).setOpen(true);
+    if (concept.uri) last = (await list.find({ ...concept, label: concept.label ?? concept.uri, children: concept.children_total })).element;
     roots.querySelector("[aria-current]")?.removeAttribute("aria-current");
     last?.querySelector("a").setAttribute("aria-current", "true");
     last?.firstChild.scrollIntoView({ block: "nearest" });
