@@ -109,6 +109,41 @@ def redirected(rows: pl.DataFrame, view: View) -> pl.DataFrame:
     return rows.with_columns(first_edge="edge").update(moved, on="first_edge").drop("first_edge")
 
 
+def note_former_labels(graph: Transaction, before: pl.DataFrame) -> None:
+    """`before` is the earlier `labels` table. A sheet that is out with a rater still has those."""
+    prefix, now = f"{View(graph).lang}:", graph.read("labels")
+    lost = before.filter(EXACT, pl.col("term_id").str.starts_with(prefix)).join(now, on="term_id", how="anti")
+    lost = lost.select(name=pl.col("term_id").str.strip_prefix(prefix), uri="uri").unique("name", keep="none")
+    rows = pl.concat([graph.read("former_labels"), lost]).unique("name", keep="last").sort("name")
+    rows = rows.filter(
+        pl.col("uri").is_in(now["uri"].implode()), ~(prefix + pl.col("name")).is_in(now["term_id"].implode())
+    )
+    if not rows.equals(graph.read("former_labels")):
+        graph.put("former_labels", rows)
+
+
+def relabelled(rows: pl.DataFrame, view: View) -> pl.DataFrame:
+    """Give a sheet's rows that are on no edge the labels that their concepts have now."""
+    former = view.read("former_labels").filter(pl.col("uri").is_in(view.concepts_in_use.implode()))
+    if former.is_empty():
+        return rows
+    labels = view.labels.filter(EXACT, lang=view.lang).unique("uri", keep="first")
+    former = former.join(labels.select("uri", label="name"), on="uri")
+    stray = ~pl.col("edge").is_in(
+        pl.concat([view.graph.read("triples", ["id"])["id"], view.log["edge"]]).implode()
+    )
+    names = {end: pl.col(end).replace(former["name"], former["label"]) for end in _ENDS}
+    names["object"] = pl.when(pl.col("relation") == RELATED).then("object").otherwise(names["object"])
+    changed = stray & pl.any_horizontal(names[end] != pl.col(end) for end in _ENDS)
+    edge = edge_id(
+        term_id(names["subject"], view.lang), pl.col("relation"), term_id(names["object"], view.lang)
+    )
+    return rows.with_columns(
+        pl.when(changed).then(new).otherwise(name).alias(name)
+        for name, new in {**names, "edge": edge}.items()
+    )
+
+
 def _put(graph: Transaction, rows: pl.DataFrame) -> None:
     rows = rows.select(list(TABLES["judged"])).sort("id")
     if not rows.equals(graph.read("judged")):

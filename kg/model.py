@@ -96,6 +96,7 @@ RECORD_TABLES: Final[Mapping[str, Schema]] = {
     "nodes": {"source": _TEXT, "id": _TEXT, "role": _TEXT, "name": _TEXT},  # what ids in assertions mean
     # For each judgment's `id`, the concepts that it meant, and the edge that stands for it now.
     "judged": dict.fromkeys(("id", "first_edge", "subject_uri", "object_uri", "edge", *STATEMENT), _TEXT),
+    "former_labels": {"name": _TEXT, "uri": _TEXT},  # of the concepts that are loaded
     "seeds": {"source": _TEXT, "text": _TEXT},
     "patterns": {"source": _TEXT, "content": _TEXT},
     "senses": {  # WordNet's nouns, a row for each sense of a word

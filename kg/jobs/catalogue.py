@@ -11,7 +11,7 @@ import polars as pl
 
 from kg.derivation import Unnamed, rebuild, replace_rows
 from kg.errors import NotFoundError, without_login
-from kg.judged_concepts import anchor, follow
+from kg.judged_concepts import anchor, follow, note_former_labels
 from kg.loaders.inputs import Input, storable
 from kg.locations import exists, located, real, this_host
 from kg.model import TABLES
@@ -181,7 +181,10 @@ class Catalogue:
             return Unnamed([], {})
         anchor(self._change.graph, self._view, self._lang)
         anew = anew or "statements" in self._touched or "nodes" in self._change.graph.changed
+        labels = self._change.graph.read("labels")
         unnamed = rebuild(self._change.graph, None if anew else self._touched["assertions"])
+        if anew:
+            note_former_labels(self._change.graph, labels)
         follow(self._change.graph)  # the sheets of this load need it before the commit
         return unnamed
 

@@ -77,6 +77,8 @@ def export_bytes(
     CSV, TSV and JSON list one `table`: triples, suggestions or related. The file's `suffix` picks RDF/XML
     for `skos`, and commas for `robot`. A file that would hold nothing is an error that says why.
     """
+    from kg.jobs.register import Register
+
     require_choice("format", format, FORMATS)
     if table is not None and format not in LISTINGS:
         raise InputError(f"--table goes with csv, tsv, json and xlsx, not with {format}.")
@@ -85,6 +87,13 @@ def export_bytes(
     if not view.read("terms").height and not view.read("originals").height:
         raise InputError("There is nothing to export. Start with `kg load`.")
     state.warn_if_stale()
+    content = _content(state, view, table, wishes)
+    Register(state).note_export(None, content)  # a download may be saved in the project
+    return content
+
+
+def _content(state: State, view: View, table: str | None, wishes: Wishes) -> bytes:
+    format = wishes.format
     if format == "xlsx":
         return _review_sheet(view, [require_choice("table", table, JUDGED)] if table else JUDGED)
     if format in ("csv", "tsv", "json"):

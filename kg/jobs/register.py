@@ -80,12 +80,14 @@ class Register:
             return self.exported(digest) or (receipt is not None and receipt.read_bytes() == digest.encode())
         return False
 
-    def note_export(self, path: Path, content: bytes) -> None:
+    def note_export(self, path: Path | None, content: bytes) -> None:
         digest = xxh3_128_hexdigest(content)
         with suppress(OSError, StoreError):  # a workspace that may only be read can still be exported
-            self.note(Noted(real(path), self.root, digest))
+            if path or not self.exported(digest):
+                self.note(Noted(real(path) if path else "", self.root, digest))
         with suppress(OSError):
-            write_atomically(user_cache() / "exports" / _receipt(real(path)), [digest.encode()])
+            if path:
+                write_atomically(user_cache() / "exports" / _receipt(real(path)), [digest.encode()])
 
     def note(self, entry: Noted) -> None:
         if entry != next((known for known in reversed(self._entries) if known.path == entry.path), None):

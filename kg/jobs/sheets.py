@@ -13,6 +13,7 @@ from xxhash import xxh3_64_hexdigest
 from kg.errors import InputError
 from kg.jobs.judge import rater_name, record, with_edges
 from kg.jobs.register import Noted, Register
+from kg.judged_concepts import relabelled
 from kg.judgments import majorities, standing
 from kg.loaders.inputs import Input, storable
 from kg.loaders.judgments import read_sheet
@@ -109,7 +110,7 @@ class Sheets:
     def _rows(self, file: Input) -> pl.DataFrame:
         rows = with_edges(self._view, read_sheet(file).rename({"id": "given"}))
         twin = pl.col("given").str.starts_with(pl.col("edge") + "-")
-        return rows.with_columns(edge=pl.when(twin).then("given").otherwise("edge"))
+        return relabelled(rows.with_columns(edge=pl.when(twin).then("given").otherwise("edge")), self._view)
 
     def _said(self, origin: str | None) -> pl.DataFrame:
         """A sheet's answers when it was last loaded."""

@@ -90,6 +90,15 @@ def test_a_sheet_with_the_former_label_changes_only_what_was_edited(garden, labe
     assert rejected(garden) == [("nettle", "vegetable")]
 
 
+def test_a_sheet_that_was_out_while_a_label_changed_judges_the_concept(workspace, labelled, tmp_path):
+    for label in ("vegetable", "veg crop", "produce"):
+        workspace.load(labelled(label))
+    rows = "subject,relation,object,judgment\nnettle,is_a,vegetable,0\nokra,is_a,vegetable,2\n"
+    (tmp_path / "ana.csv").write_text(rows)
+    workspace.load(tmp_path / "ana.csv")
+    assert (parents_of_okra(workspace), rejected(workspace)) == ({GARDEN.Vegetable}, [("nettle", "produce")])
+
+
 @pytest.mark.parametrize("pushed", [False, True])
 def test_on_a_server_the_edge_shows_judgments_from_before_and_after(
     workspace, tool, tmp_path, labelled, pushed

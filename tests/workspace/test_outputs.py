@@ -70,6 +70,7 @@ def test_loading_the_project_again_leaves_its_exports_out(garden, tmp_path):
         garden.export(home / name)
     (home / "out.owl").rename(home / "renamed.owl")
     (home / "redirected.csv").write_text(garden.export_bytes("csv").decode() + "\n")
+    (home / "download.rdf").write_bytes(garden.export_bytes("skos", suffix=".rdf"))
     garden.load(home)
     garden.load(*(home / name for name in ("garden.ttl", "out.ttl", "out.txt")))
     assert garden.triples().equals(before)
