@@ -142,7 +142,8 @@ def main(size: int = 1_000_000, rounds: int = 1) -> None:
             measured(
                 "Plain UNWIND", lambda file=file: timed(sys.executable, "-c", PLAIN_WRITE, tool.uri, file)
             )
-            take_off()
+            if number + 1 < rounds:
+                take_off()
     best = {name: [min(values) for values in zip(*runs, strict=True)] for name, runs in results.items()}
     print_table(["Whole process", "Seconds", "CPU seconds", "Peak MB"], [[n, *v] for n, v in best.items()])
     pairs = (

@@ -138,7 +138,7 @@ class Intake:
         outcome.warnings += contents.warnings
         if outcome.result == "loaded":
             source.format, source.items = contents.format, contents.edges.height
-            records = {"assertions": contents.edges, "nodes": contents.nodes}
+            records = {"assertions": contents.assertions_of(source.source), "nodes": contents.nodes}
             self._add(outcome, {table: rows for table, rows in records.items() if rows.height})
 
     def index(self, texts: TextIntake, advance: Callable[[float], None]) -> None:

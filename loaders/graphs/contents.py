@@ -31,6 +31,17 @@ class GraphContents:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    def assertions_of(self, source: str) -> pl.DataFrame:
+        """The edges. Many files number their records alike, so a record's own text is named `source#id`."""
+        if self.format != "records":
+            return self.edges
+        id = pl.col("documents").list.first()
+        own = pl.when(id.is_in(self.chunks["id"].implode())).then(f"{source}#" + id)
+        return self.edges.with_columns(
+            documents=pl.when(own.is_not_null()).then(pl.concat_list(own)).otherwise("documents"),
+            subject_key=own.fill_null(pl.col("subject_key")),
+        )
+
 
 def as_documents(chunks: pl.DataFrame) -> pl.DataFrame:
     """The chunks that hold text, as the corpus takes them."""

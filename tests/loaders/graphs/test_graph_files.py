@@ -239,7 +239,7 @@ def test_graphml_that_cannot_be_used_is_refused(load, content, message):
 
 
 @pytest.mark.parametrize(
-    ("folder", "counts"), [("graphrag", (107, 5)), ("lightrag", (359, 42)), ("text2kgbench", (2346, 305))]
+    ("folder", "counts"), [("graphrag", (107, 5)), ("lightrag", (359, 42)), ("text2kgbench", (2812, 305))]
 )
 def test_real_output_folders_load_as_they_are(workspace, data, tmp_path, folder, counts):
     copy = shutil.copytree(data / "graphs" / folder, tmp_path / folder, copy_function=shutil.copyfile)

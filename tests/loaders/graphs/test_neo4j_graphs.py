@@ -10,6 +10,7 @@ import pytest
 
 from kg.annotations import PROPERTIES
 from kg.errors import InputError, NotFoundError, StoreError
+from kg.scoring.entailment.readers import BuiltInReader
 from kg.store.neo4j import batches
 from kg.store.neo4j.server import Server
 from tests.conftest import unavailable
@@ -312,3 +313,28 @@ def test_a_password_in_an_address_is_never_shown(workspace, command, start):
     with pytest.raises(InputError) as error:
         getattr(workspace, command)(f"{start}hunter2@127.0.0.1:1")
     assert "hunter2" not in str(error.value)
+
+
+def test_namesakes_are_read_against_their_own_chunks_and_only_once(workspace, tool, monkeypatch):
+    def add(text):
+        tool(
+            "CREATE (c:Chunk {text: $text}), (a {name: 'Mercury'})-[:ORBITS]->(b {name: 'Sun'}), "
+            "(a)-[:FROM_CHUNK]->(c)<-[:FROM_CHUNK]-(b)",
+            text=text,
+        )
+        workspace.load(tool.uri)
+        read.clear()
+        workspace.validate()
+        return "".join(map(str, read))
+
+    def noted(reader, *arguments):
+        read.append(arguments)
+        return reading(reader, *arguments)
+
+    read, reading = [], BuiltInReader.read
+    monkeypatch.setattr(BuiltInReader, "read", noted)
+    assert "88 days" in add("Mercury orbits the Sun in 88 days.")
+    assert "88 days" not in add("The singer Mercury gave an interview to the Sun.")
+    workspace.annotate(tool.uri)
+    query = "MATCH (c:Chunk)<--()-[r:ORBITS]->() RETURN r.kg_status, r.kg_evidence ORDER BY c.text"
+    assert tool(query) == [["valid", "Mercury orbits the Sun in 88 days."], ["unknown", None]]
