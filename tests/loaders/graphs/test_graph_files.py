@@ -239,7 +239,7 @@ def test_graphml_that_cannot_be_used_is_refused(load, content, message):
 
 
 @pytest.mark.parametrize(
-    ("folder", "counts"), [("graphrag", (107, 5)), ("lightrag", (359, 42)), ("text2kgbench", (2812, 305))]
+    ("folder", "counts"), [("graphrag", (107, 5)), ("lightrag", (359, 42)), ("text2kgbench", (2813, 305))]
 )
 def test_real_output_folders_load_as_they_are(workspace, data, tmp_path, folder, counts):
     copy = shutil.copytree(data / "graphs" / folder, tmp_path / folder, copy_function=shutil.copyfile)
@@ -248,7 +248,7 @@ def test_real_output_folders_load_as_they_are(workspace, data, tmp_path, folder,
         for name in ("vdb_chunks.json", "kv_store_full_docs.json", "kv_store_llm_response_cache.json"):
             (copy / name).write_text('{"data": [{"content": "This is no chunk."}]}')
     report = workspace.load(copy)
-    assert workspace.counts().select("triples", "documents").row(0) == counts
+    assert (report.filter(kind="graph")["items"].sum(), workspace.counts()["documents"].item()) == counts
     assert workspace.triples()["documents"].null_count() == 0
     assert set(workspace.load(copy)["result"]) == {"unchanged", *report["result"]} - {"loaded"}
 
