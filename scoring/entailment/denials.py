@@ -6,6 +6,11 @@ from collections.abc import Sequence
 from kg.scoring.entailment.packing import stems
 
 _NEGATIVE = re.compile(r"\b(not|no|never|cannot|without|none)\b|n['’]t\b")
+_DENYING = re.compile(
+    r"\b(no|not|never|neither|nor|none|cannot|without|unlike|rather than|instead|lack\w*|fail\w*|useless)\b|n['’]t\b"
+    r"|\b(myth|false|wrong|untrue|incorrect|erroneous|mistak|misconce|disprov|refut|debunk|hoax|differen|ineffect)",
+    re.IGNORECASE,
+)
 _ROUGH = re.compile(
     r"\b(about|around|approx\w*|roughly|nearly|almost|over|under|up to|than|least|most|range\w*|between)\b"
     r"|\d\s*(-|–|to)\s*\W?\d|[~<>]"
@@ -24,7 +29,10 @@ def is_sound(claim: str, passage: str, others: Sequence[str] = ()) -> bool:
         return False
     given = _numbers(passage)
     if not (new := [number for number in _numbers(claim) if number not in given]):
-        return True
+        # With all its words there and no other value in their place, a claim is denied only in so many words.
+        return bool(_DENYING.search(passage)) or not set(stems(passage)).issuperset(
+            stems(claim.rpartition(" | ")[2])
+        )
     # The same quantity may be in another unit.
     digits = {number.replace(".", "").strip("0") for number in given}
     if any(n.replace(".", "").strip("0") in digits for n in new if len(n) > 2) or not set(

@@ -15,6 +15,7 @@ from kg.scoring.entailment.wording import plain
 
 FIRM = 0.9
 """How sure a reading must be to count against a triple."""
+_OWN_SOURCE, _GENERAL = 1.0, 0.4  # factors on the odds of "stated", chosen on the dev sets
 _LONGEST_NAME = 6  # words; a longer end is a phrase, which cannot change places with the subject
 _FEW_WORDS = 35  # a quotation this short is not worth narrowing
 
@@ -81,6 +82,7 @@ def by_reading(claims: Sequence[Claim], readings: Readings) -> list[list[Finding
                 [answers[Question(finding.quotation, text)] for text in finding.claims],
             )
         if not readings.reader.quotes:
+            _calibrate(its, claim.query)
             _doubt_denials(its)
     return findings
 
@@ -123,6 +125,13 @@ def _note(finding: Finding, relation: str, answers: list[Reading]) -> None:
         finding.stated = (own.stated + exchanged) / 2 if len(answers) > 1 else own.stated
     else:
         finding.reversed = exchanged
+
+
+def _calibrate(findings: list[Finding], query: Query) -> None:
+    """The best of a whole corpus's passages is likelier to fool the model than the triple's own source."""
+    odds = _OWN_SOURCE if query.documents else _GENERAL if query.relation in RELATIONS else 1
+    for finding in findings:
+        finding.stated = odds * finding.stated / (1 + (odds - 1) * finding.stated)
 
 
 def _doubt_denials(findings: list[Finding]) -> None:
