@@ -7,8 +7,9 @@ from kg.scoring.entailment.packing import stems
 
 _NEGATIVE = re.compile(r"\b(not|no|never|cannot|without|none)\b|n['’]t\b")
 _DENYING = re.compile(
-    r"\b(no|not|never|neither|nor|none|cannot|without|unlike|rather than|instead|lack\w*|fail\w*|useless)\b|n['’]t\b"
-    r"|\b(myth|false|wrong|untrue|incorrect|erroneous|mistak|misconce|disprov|refut|debunk|hoax|differen|ineffect)",
+    r"\b(no|not|never|neither|nor|none|cannot|without|unlike|rather than|instead|lack\w*|fail\w*|useless)\b"
+    r"|\b(myth|false|wrong|untrue|incorrect|erroneous|mistak|misconce|disprov|refut|debunk|hoax|differen)"
+    r"|\bineffective|n['’]t\b",
     re.IGNORECASE,
 )
 _ROUGH = re.compile(

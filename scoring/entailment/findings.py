@@ -139,7 +139,12 @@ def _shown(found: list[Finding]) -> list[dict[str, Any]]:
     """Each passage once, the most telling first."""
     shown: dict[str, dict[str, Any]] = {}
     for f in sorted(found, key=lambda finding: -max(finding.stated, finding.against)):
-        values = (f.quotation, f.passage.document, f.passage.place, f.stated, f.denied, f.reversed)
+        values = (
+            f.quotation,
+            f.passage.document,
+            f.passage.place,
+            *map(float, (f.stated, f.denied, f.reversed)),
+        )
         shown.setdefault(f.passage.text, dict(zip(PASSAGE, values, strict=True)))
     return list(shown.values())
 
@@ -150,7 +155,7 @@ _Outcome = tuple[str, float, Finding | None]
 def _outcome(found: list[Finding]) -> _Outcome:
     """What a claim's passages say together, how surely they state it, and the one to quote."""
     if not found:
-        return "unread", 0, None
+        return "unread", 0.0, None
     best, worst = max(found, key=lambda f: f.stated), max(found, key=lambda f: f.against)
     if worst.against < FIRM:
         return "stated" if best.stated > 0.5 else "unstated", best.stated, best
@@ -169,7 +174,11 @@ def _row(outcomes: list[_Outcome]) -> dict[str, Any]:
         name = "partly"
     elif name != "stated":
         quoted = [chosen] if chosen else []
-    row = {"value": round(value, 6), "finding": name, "against": chosen.against if chosen else 0}
+    row = {
+        "value": round(float(value), 6),
+        "finding": name,
+        "against": float(chosen.against if chosen else 0),
+    }
     if quoted:
         evidence = "\n".join(dict.fromkeys(finding.quotation for finding in quoted))
         row |= {

@@ -70,6 +70,12 @@ def test_a_verdict_comes_with_its_quotation(library, subject, relation, object, 
         assert row["evidence"] in TEXTS[row["document"]]
 
 
+def test_a_batch_gives_each_triple_the_verdict_that_it_gets_alone(library):
+    for verdicts in (VERDICTS, VERDICTS[4:]):
+        rows = library.assess(frame(*(row[:3] for row in verdicts)))
+        assert rows["status"].to_list() == [row[3] for row in verdicts]
+
+
 def test_reasons_tell_the_kinds_of_unknown_apart(library):
     triples = [
         ("tomato", "is_a", "vegetable"),
