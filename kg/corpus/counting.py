@@ -64,7 +64,7 @@ class CorpusCounts:
             [rows.with_columns(reversed=False), rows.with_columns(x="y", y="x", reversed=True)]
         ).with_columns(pair=pl.col("x").cast(pl.Int64) * len(batch.names) + pl.col("y"))
         pairs = asked["pair"].unique().sort().to_numpy(writable=True)
-        sides, joints = _Tally(), _Tally()
+        sides, joints = _SumsByKey(), _SumsByKey()
         for side, joint in self.corpus.map(_count_patterns, batch.terms, finder, pairs, len(patterns)):
             sides.add(side)
             joints.add(joint)
@@ -131,7 +131,7 @@ def joints(rows: Ints) -> Ints:
     return collect(lambda pairs: _pair_up(rows, pairs), columns=2, guess=len(rows))
 
 
-class _Tally:
+class _SumsByKey:
     """Counts by integer key, summed over segments."""
 
     def __init__(self) -> None:

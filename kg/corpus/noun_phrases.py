@@ -45,18 +45,18 @@ class Sentence(NamedTuple):
     end: int
 
 
-class Step(IntEnum):
+class Question(IntEnum):
     KIND = 0
     CLOSES = 1
     BEGIN = 2
     END = 3
 
 
-def at_each(step: Step, segment: Segment, sentences: Ints, positions: Ints) -> Ints:
+def at_each(question: Question, segment: Segment, sentences: Ints, positions: Ints) -> Ints:
     """`kind_at`, `closes_phrase`, `phrase_begin` or `phrase_end`, for a position in each sentence."""
     answers, text = np.empty(len(positions), np.int32), (segment.tokens, segment.starts, segment.traits)
     asked = np.column_stack([sentences, positions]).astype(np.int32)
-    _at_each(int(step), *text, segment.language.head_first, asked, answers)
+    _at_each(int(question), *text, segment.language.head_first, asked, answers)
     return answers
 
 
@@ -152,16 +152,16 @@ def phrase_begin(text: Sentence, end: int) -> int:
 
 @kernel
 def _at_each(
-    step: int, tokens: Ints, starts: Ints, traits: Traits, head_first: bool, asked: Ints, answers: Ints
+    question: int, tokens: Ints, starts: Ints, traits: Traits, head_first: bool, asked: Ints, answers: Ints
 ) -> None:
     for row in range(len(asked)):
         sentence, at = asked[row, 0], int(int64(asked[row, 1]))
         text = Sentence(tokens, traits, head_first, int64(starts[sentence]), int64(starts[sentence + 1]))
-        if step == Step.KIND:
+        if question == Question.KIND:
             answers[row] = kind_at(text, at)
-        elif step == Step.CLOSES:
+        elif question == Question.CLOSES:
             answers[row] = closes_phrase(text, at)
-        elif step == Step.BEGIN:
+        elif question == Question.BEGIN:
             answers[row] = phrase_begin(text, at)
         else:
             answers[row] = phrase_end(text, at, run_end(text, at))

@@ -39,7 +39,9 @@ class SlotFinder:
         claims, finite = _moods(
             [" ".join([*p.lead, text]) for p in patterns for text in p.wordings], language
         )
-        self._wordings = Wordings(*np.ascontiguousarray(columns.T), self._phrases.lengths, claims, finite)
+        self._wordings = Wordings._make(
+            [*np.ascontiguousarray(columns.T), self._phrases.lengths, claims, finite]
+        )
         flanks = [
             (2 * n + side, word)
             for n, p in enumerate(patterns)

@@ -26,7 +26,7 @@ from kg.corpus.lexicon import (
     POSSESSIVE,
     PREPOSITION,
 )
-from kg.corpus.noun_phrases import Step, at_each
+from kg.corpus.noun_phrases import Question, at_each
 from kg.corpus.patterns import Pattern, Slot
 from kg.corpus.segment import Segment
 from kg.corpus.trie import SENTENCE
@@ -59,11 +59,11 @@ class Chunker:
     def has(self, trait: int, at: Ints) -> Flags:
         return self._at(self._segment.traits, at, 0) & trait > 0
 
-    def ask(self, step: Step, at: Ints) -> Ints:
-        return at_each(step, self._segment, self._sentences, at)
+    def ask(self, question: Question, at: Ints) -> Ints:
+        return at_each(question, self._segment, self._sentences, at)
 
     def kind(self, at: Ints) -> Ints:
-        return self.ask(Step.KIND, at)
+        return self.ask(Question.KIND, at)
 
     def among(self, name: str, at: Ints) -> Flags:
         """Whether each token is in one of the lists of words."""
@@ -80,7 +80,7 @@ class Chunker:
             at = begin + offset
             fits = self.kind(at) <= (PARTICIPLE if offset == 0 or self.head_first else GERUND)
             fits &= ~self.among("vague", at) | self._is_in_name(at)
-            plain &= (at >= end) | fits & ((at == head) | (self.ask(Step.CLOSES, at) == 0))
+            plain &= (at >= end) | fits & ((at == head) | (self.ask(Question.CLOSES, at) == 0))
         return plain
 
     def _is_in_name(self, at: Ints) -> Flags:
@@ -107,7 +107,7 @@ class _Fills:
         self.begin = begin = begin + (counted & ~text.has(JOINED, begin + 1))
         self.before = begin - 1 - (text.kind(begin - 1) == DETERMINER)
         # "Date of birth" is one term, but in "sources of iron such as beans" either noun may be the class.
-        linked, stop = text.kind(end) == GENITIVE, text.ask(Step.END, end + 1)
+        linked, stop = text.kind(end) == GENITIVE, text.ask(Question.END, end + 1)
         may_link = (~self.is_class | ~self.left & text.head_first) & text.is_plain(end + 1, stop)
         may_link &= ~self.left | (text.kind(stop) > lexicon.NEGATOR)
         self.end = np.where(linked & may_link, stop, end)
@@ -190,9 +190,9 @@ def with_modifiers(segment: Segment, sentences: Ints, begin: Ints, end: Ints) ->
     """The bounds of the whole terms that add modifiers to these phrases, where there is one."""
     text, length = Chunker(segment, sentences), end - begin
     if text.head_first:
-        end = np.maximum(end, text.ask(Step.END, end))
+        end = np.maximum(end, text.ask(Question.END, end))
     else:
-        begin = np.minimum(begin, text.ask(Step.BEGIN, end))
+        begin = np.minimum(begin, text.ask(Question.BEGIN, end))
     # After anything else the first word could be a verb, and what something "is a" is made up on the spot.
     keep = np.isin(
         text.kind(begin - 1), [DETERMINER, GENITIVE, PREPOSITION, lexicon.COMMA, lexicon.CONJUNCTION]

@@ -28,10 +28,13 @@ def concept_wordings(labels: pl.DataFrame, lang: str, head_first: bool) -> pl.Da
         pl.when(whole.str.contains(_INVERTED), ~whole.str.contains(_LISTING)).then(natural),
     )
     catalogued = exact.filter(text.str.contains(r", |\)$"))
+    # Where most labels are in capitals, "VEGETABLE" is no symbol.
+    shouted = exact.filter((~text.str.contains(r"\p{Ll}")).mean() > 0.5, text.str.contains(r"^\p{Lu}{6,}$"))
     names = pl.concat(
         [
             exact.select("uri", "name", labelled=True, own=pl.col("kind") != "alternative"),
             *(catalogued.select("uri", name=term_name(form), labelled=False, own=False) for form in forms),
+            shouted.select("uri", name=text.str.to_lowercase(), labelled=False, own=False),
         ]
     ).drop_nulls()
     # A concept's main label is left to it: a mention of "bank" is none of "bank (river)" too.

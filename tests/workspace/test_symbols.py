@@ -40,3 +40,13 @@ def test_a_name_is_listed_and_exported_as_it_was_written(workspace, tmp_path, ru
     assert listed.rows() == [("ada lovelace", "Ada Lovelace", "mRNA splicing")]
     assert b"Ada Lovelace" in workspace.export_bytes("csv")
     assert "Ada Lovelace" in run("triples").stdout
+
+
+def test_an_ontology_typed_in_capitals_has_no_long_symbols(workspace, tmp_path):
+    (tmp_path / "o.obo").write_text(
+        "[Term]\nid: G:1\nname: VEGETABLE\n\n[Term]\nid: G:2\nname: CARROT\nis_a: G:1\n"
+    )
+    (tmp_path / "text.txt").write_text("We grow vegetables such as carrots.")
+    workspace.load(tmp_path / "o.obo", tmp_path / "text.txt")
+    workspace.validate("webp", 0)
+    assert workspace.triples()["status"].to_list() == ["valid"]
