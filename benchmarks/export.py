@@ -1,6 +1,7 @@
 """`kg export` against rdflib, and `kg check` against networkx. Run as `python -m benchmarks.export`."""
 
 import random
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -34,6 +35,24 @@ def exports(folder: Path) -> None:
     print_table(["ontology", "syntax", "kg export, s", "rdflib, s", "kg, MB", "rdflib, MB"], rows)
 
 
+def additions(folder: Path) -> None:
+    """Many accepted terms, each of which needs a label, a definition and an id. Time should grow in step."""
+    source = data_folder() / "hierarchies" / "emapa.obo"
+    rows: list[list[object]] = []
+    workspace = folder / "anatomy"
+    kg(workspace, "load", source, data_folder() / "anatomy")
+    text = " ".join(path.read_text() for path in sorted((data_folder() / "anatomy").iterdir()))
+    terms = list(dict.fromkeys(re.findall(r"\b[a-z]{4,} [a-z]{4,}s\b", text)))
+    for count in (1000, 10_000):
+        lines = (f"{term},is_a,organ,2,ana\n" for term in terms[:count])
+        (folder / "ana.csv").write_text("subject,relation,object,judgment,rater\n" + "".join(lines))
+        kg(workspace, "load", folder / "ana.csv")
+        for suffix in (".obo", ".owl"):
+            ours = kg(workspace, "export", folder / f"{count}{suffix}", "--ids", "EMAPA:100000")
+            rows.append([count, suffix, ours.seconds, ours.megabytes])
+    print_table(["accepted terms", "file", "kg export, s", "MB"], rows)
+
+
 def checks(folder: Path) -> None:
     draw = random.Random(0)
     hierarchies = {
@@ -61,4 +80,5 @@ def checks(folder: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         exports(Path(scratch))
+        additions(Path(scratch))
         checks(Path(scratch))

@@ -61,17 +61,26 @@ _WORDINGS = {
 }
 
 
-def usage_of(corpus: Corpus, texts: pl.Series) -> pl.DataFrame:
-    """For each term: its `singular`, and a `definition` with its `document` and `place`, or nulls."""
-    terms = pl.DataFrame({"text": texts}).with_row_index("phrase").cast({"phrase": pl.Int32})
+def usage_of(corpus: Corpus, terms: pl.DataFrame) -> pl.DataFrame:
+    """For each term's `text`: its `singular`, and a `definition` with its `document` and `place`, or nulls.
+
+    A word may have several senses, so a definition comes first if it names the term's `parent`, and next if
+    it is in the term's `document`. Either may be null.
+    """
+    terms = terms.with_row_index("phrase").cast({"phrase": pl.Int32})
     lines, language = pl.DataFrame(schema=_LINES), corpus.language
     if terms.height and corpus.catalogue:
         phrases = term_phrases(terms.select(term_name(pl.col("text")))["text"], language)
         lines = pl.concat([lines, *corpus.map(_mentions, phrases, description="Seeking definitions")])
     wording = _WORDINGS.get(language.code)
-    found = _definitions(lines, wording) if wording else lines.clear().with_columns(definition="left")
+    found = (
+        _definitions(lines.join(terms, on="phrase", maintain_order="left"), wording)
+        if wording
+        else lines.clear().with_columns(definition="left")
+    )
+    singulars = _singulars(_recased(terms, lines, language), lines, language, wording)
     return terms.join(found, on="phrase", how="left", maintain_order="left").select(
-        "definition", "place", document="source", singular=_singulars(texts, lines, language, wording)
+        "definition", "place", document="source", singular=singulars
     )
 
 
@@ -94,17 +103,41 @@ def _definitions(lines: pl.DataFrame, wording: _Wording) -> pl.DataFrame:
     is_a = right.str.contains(rf"{after}(?:{wording.is_a}) ") & ~right.str.contains(
         rf"{after}\w+ (?:(?:{wording.article}) )?(?:{wording.remark})\b"
     )
+    names_parent = right.str.to_lowercase().str.contains(pl.col("parent").str.to_lowercase(), literal=True)
     return (
         lines.filter(
             pl.col("left").str.contains(rf"(?i){number}(?:(?:{wording.article}) )?{_MARKS}$"),
             means | is_a,
             right.str.contains(r"(?:\S+\s+){6}.*[.;]\W*$"),
         )
-        .sort(~means, maintain_order=True)
+        .sort(
+            ~names_parent.fill_null(False),
+            pl.col("source").ne_missing(pl.col("document")),
+            ~means,
+            maintain_order=True,
+        )
         .unique("phrase", keep="first")
         .with_columns(left=pl.col("left").str.replace(r"^\s*\(?\w{1,3}[.)]\s*", ""))
         .select("phrase", "source", "place", definition=pl.concat_str("left", "match", "right"))
     )
+
+
+def _recased(terms: pl.DataFrame, lines: pl.DataFrame, language: Language) -> pl.Series:
+    """Each term with the capitals that it has inside a sentence, and none from a heading or an opening."""
+    match, inside = pl.col("match"), pl.col("left").str.contains(r"\p{Ll}[,;]? $")
+    seen = lines.group_by("phrase").agg(
+        small=(match == match.str.to_lowercase()).any(), inside=match.filter(inside).mode().min()
+    )
+    rows = terms.join(seen, on="phrase", how="left", maintain_order="left")
+    capitalised = rows["text"].str.contains(r"^(?:\p{Lu}\p{Ll}{2,}\b[ -]?|\p{Ll}+\b[ -]?)+$")
+    lower = rows["text"].str.to_lowercase()
+    opens = rows["inside"].is_null() & (rows["text"].str.slice(1) == lower.str.slice(1))
+    if opens.any():
+        opens &= is_ordinary(lower.str.extract(r"^\w*", 0), language)
+    lowered = lower.zip_with((capitalised & (rows["small"] | opens)).fill_null(False), rows["text"])
+    # A term that only a judgment names has lost its capitals.
+    is_name = (rows["text"] == lower) & ~rows["small"] & (rows["inside"].str.to_lowercase() == lower)
+    return rows["inside"].zip_with(is_name.fill_null(False), lowered)
 
 
 def _singulars(

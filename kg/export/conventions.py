@@ -12,6 +12,7 @@ from kg.export.namespaces import DCTERMS, KG, OBO, OBO_IN_OWL, OWL, RDF, RDFS, S
 from kg.model import RELATED
 from kg.relations import resolve_relation
 
+SKOS_LINKS = {SKOS + name for name in ("broader", "related", "closeMatch")}
 _PART_OF = OBO + "BFO_0000050"
 _OWN_RELATIONS = "urn:kg:relation:"
 _PROPERTY_TYPES = {OWL + "ObjectProperty", OWL + "TransitiveProperty", RDF + "Property"}
@@ -60,6 +61,17 @@ class Conventions:
             return OBO_IN_OWL + "hasRelatedSynonym" if self.obo else KG + "relatedTerm"
         usual = _PART_OF if relation == "part_of" else _OWN_RELATIONS + _property_name(relation)
         return self.properties.get(relation.lower(), usual)
+
+    def declaration(self, property: str, kind: str = "AnnotationProperty") -> str | None:
+        """The type that OWL must still be told for a property. A SKOS vocabulary stays informal."""
+        if property.startswith(RDFS) or any(each.startswith(OWL) for each in self.types.get(property, ())):
+            return None
+        if self.skos and property in self.used:
+            return None
+        return OWL + ("ObjectProperty" if self.skos and property in SKOS_LINKS else kind)
+
+    def is_new(self, property: str) -> bool:
+        return property not in self.types and property not in self.used
 
     def is_individual(self, iri: str) -> bool:
         types = self.types.get(iri)

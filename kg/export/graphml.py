@@ -13,8 +13,8 @@ def graphml(network: "nx.MultiDiGraph[str]") -> bytes:
     edges = [attributes for _, _, attributes in network.edges(data=True)]
     for attributes in chain(network.nodes.values(), edges):
         # Gephi and yEd show a node's `label`.
-        if "name" in attributes:
-            attributes.setdefault("label", attributes["name"])
+        if "text" in attributes:
+            attributes.setdefault("label", attributes["text"])
         for name, value in attributes.items():
             if isinstance(value, list | str):
                 text = "|".join(value) if isinstance(value, list) else value

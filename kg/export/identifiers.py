@@ -60,7 +60,7 @@ def beside(iris: pl.Series, own: pl.Series) -> pl.Series:
 
 
 def named(new: pl.DataFrame, own: pl.Series, taken: Collection[str], namespace: str | None) -> list[str]:
-    """An IRI from the `text` of each new concept, beside its `parent` or else among most of `own`.
+    """An IRI from the `text` of each new concept, beside its `parent_uri` or else among most of `own`.
 
     Where the ontology numbers its concepts, or the namespace is shared, the IRI is a temporary one.
     """
@@ -76,7 +76,7 @@ def named(new: pl.DataFrame, own: pl.Series, taken: Collection[str], namespace: 
         dict(parts.select(pl.concat_str("space", "local").alias("iri"), "space").rows()),
     )
     made: dict[str, None] = {}
-    for text, parent in new.select("text", "parent").rows():
+    for text, parent in new.select("text", "parent_uri").rows():
         space = namespace or spaces.get(parent, usual)
         words = re.findall(r"[^\W_]+", re.sub("['’]", "", text[:_LONGEST_NAME]))
         if namespace or space in worded or own.is_empty():

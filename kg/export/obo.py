@@ -65,9 +65,13 @@ class OboFile:
     def _typedefs(self, enrichment: Enrichment, conventions: Conventions) -> list[str]:
         """The stanzas of the relations that the file lacks, which thereby get their ids."""
         lines, taken = [], set(self._ids.values())
-        for relation in enrichment.additions["relation"].unique().sort():
+        for relation in enrichment.additions.drop_nulls("object_uri")["relation"].unique().sort():
             iri = conventions.predicate(relation)
-            if relation in ("is_a", "synonym", RELATED) or iri in self._ids:
+            if relation == "is_a" or iri in self._ids:
+                continue
+            if relation in ("synonym", RELATED):
+                self._ids[iri] = iri
+                lines += ["", "[Typedef]", f"id: {iri}", "is_metadata_tag: true"]
                 continue
             xref, short = obo_curie(iri), re.sub(r"\W+", "_", relation)
             self._ids[iri] = short if xref and short not in taken else xref or iri

@@ -8,7 +8,7 @@ import polars as pl
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from kg.export.additions import Enrichment
-from kg.export.conventions import Conventions
+from kg.export.conventions import SKOS_LINKS, Conventions
 from kg.export.namespaces import DCTERMS, KG, OWL, RDF, RDFS, SKOS, XSD
 from kg.model import EXACT, RELATED
 
@@ -16,11 +16,10 @@ Node = str | NamedNode | BlankNode  # a string is an IRI
 Note = str | float | None
 
 _TYPE = RDF + "type"
-_SKOS_LINKS = {SKOS + name for name in ("broader", "related", "closeMatch")}
 _THESAURUS = Conventions(
     skos=True,
     label=SKOS + "prefLabel",
-    used={*_SKOS_LINKS, SKOS + "prefLabel", SKOS + "altLabel", SKOS + "definition", DCTERMS + "source"},
+    used={*SKOS_LINKS, SKOS + "prefLabel", SKOS + "altLabel", SKOS + "definition", DCTERMS + "source"},
 )
 _ADDITIONS = "urn:kg:additions"
 _DECLARATIONS = {OWL + kind for kind in ("Class", "NamedIndividual", "ObjectProperty", "AnnotationProperty")}
@@ -160,14 +159,9 @@ class _Writer:
                 self.add(subject, self._declared(property), number)
 
     def _declared(self, iri: str, kind: str = "AnnotationProperty", label: str | None = None) -> str:
-        """OWL must be told what kind each property is. A SKOS vocabulary is left as informal as it is."""
-        conventions = self._conventions
-        types = conventions.types.get(iri, set())
-        known = iri.startswith(RDFS) or any(each.startswith(OWL) for each in types)
-        if not known and not (conventions.skos and iri in conventions.used):
-            is_link = conventions.skos and iri in _SKOS_LINKS
-            self.add(iri, _TYPE, OWL + ("ObjectProperty" if is_link else kind))
-            if label and not types and iri not in conventions.used:
+        if declaration := self._conventions.declaration(iri, kind):
+            self.add(iri, _TYPE, declaration)
+            if label and self._conventions.is_new(iri):
                 self.add(iri, RDFS + "label", Literal(label))
         return iri
 

@@ -35,6 +35,7 @@ Links = Mapping[str, list[str]]
 class Existing:
     """The ontology that an export adds to."""
 
+    has_concepts: bool
     labels: pl.DataFrame  # `uri` and `name`
     subclasses: pl.DataFrame
     individuals: pl.Series
@@ -58,7 +59,7 @@ def planned(
     retracted = rows.filter("axiom", _IS_A).select(child="subject_uri", parent="object_uri")
     hierarchy = existing.subclasses.join(retracted, on=["child", "parent"], how="anti")
     rows = _without(rows, _on_a_cycle(rows, existing.subclasses, with_cycles), CYCLE)
-    if existing.labels.height:
+    if existing.has_concepts:
         rows = _without(rows, _detached(rows), "it does not attach to the ontology")
     rows = _without(rows, _implied(rows, hierarchy), "the hierarchy implies it")
     return rows.sort("subject", "relation", "object", "id")
@@ -86,7 +87,10 @@ def has_a_word(text: pl.Expr) -> pl.Expr:
 
 
 def concepts_of(plan: pl.DataFrame) -> pl.DataFrame:
-    """The `node` and `text` of each term that has to become a concept, in the order of their acceptance."""
+    """The `node` and `text` of each term that has to become a concept, in the order of their acceptance.
+
+    Each also has the `parent` and `parent_uri` that it is linked to, and the `document` that says so.
+    """
 
     def unplaced(frame: pl.DataFrame, end: str) -> pl.DataFrame:
         new = frame.filter(pl.col(f"{end}_uri").is_null())
@@ -97,7 +101,12 @@ def concepts_of(plan: pl.DataFrame) -> pl.DataFrame:
     # Of two wordings that are both new, the first becomes the concept.
     loose = added.filter(LEXICAL, *(~_is_concept(end, linked["node"]) for end in ENDS))
     new = pl.concat([linked, unplaced(loose, "subject")]).sort("since", "text", nulls_last=True)
-    return new.unique("node", keep="first", maintain_order=True).drop("since")
+    links = added.sort(~_IS_A, pl.col("object_uri").is_null(), "object_node").unique(
+        "subject_node", keep="first"
+    )
+    links = links.select("document", node="subject_node", parent="object_text", parent_uri="object_uri")
+    new = new.unique("node", keep="first", maintain_order=True).drop("since")
+    return new.join(links, on="node", how="left", maintain_order="left")
 
 
 def with_changes(plan: pl.DataFrame) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """Additions as a ROBOT template."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -48,7 +49,7 @@ class _Template:
             cells |= self._cell("Evidence", f"A {KG}evidence", row["evidence"])
             cells |= self._cell("Source", f"A {conventions.source}", row["evidence_source"])
         self._rows.append(cells)
-        self._declared.add((row["uri"], "Class"))
+        self._declared.add((row["uri"], OWL + "Class"))
 
     def addition(self, row: Mapping[str, Any]) -> None:
         """A `>` column annotates the statement to its left."""
@@ -77,6 +78,7 @@ class _Template:
         conventions, relation, object = self._conventions, row["relation"], row["object_uri"]
         property = conventions.predicate(relation, object is not None)
         name = "related" if relation == RELATED else relation
+        label = relation.replace("_", " ") if conventions.is_new(property) else None
         if object is None:
             return f"{name} (text)", self._text(property), row["object_text"]
         if conventions.skos or relation in ("synonym", RELATED):
@@ -86,23 +88,28 @@ class _Template:
         # All relations share one column, since there may be thousands. The brackets keep a spreadsheet
         # from eating the first quote.
         word, kind = ("value", "NamedIndividual") if conventions.is_individual(object) else ("some", "Class")
-        label = None if property in conventions.types else relation.replace("_", " ")
         expression = f"{self._quoted(property, 'ObjectProperty', label)} {word} {self._quoted(object, kind)}"
         return "Restriction", link, f"({expression})"
 
     def _quoted(self, iri: str, kind: str, label: str | None = None) -> str:
         """ROBOT takes an unquoted # for a comment, and knows a quoted IRI only from a row of its own."""
-        if (iri, kind) not in self._declared:
+        self._declare(iri, OWL + kind, label)
+        return f"'{iri}'"
+
+    def _declare(self, iri: str, kind: str | None, label: str | None = None) -> None:
+        if kind and (iri, kind) not in self._declared:
             self._declared.add((iri, kind))
             named = self._cell("Property's label", f"A {RDFS}label", label) if label else {}
-            self._rows.append({"ID": iri, "Type": OWL + kind, **named})
-        return f"'{iri}'"
+            self._rows.append({"ID": iri, "Type": kind, **named})
 
     def _text(self, property: str) -> str:
         return f"AL {property}@{self._lang}" if self._conventions.tagged else f"A {property}"
 
     def _cell(self, column: str, directive: str, value: str | None) -> dict[str, str | None]:
         self._directives[column] = directive
+        if value is not None and (annotation := re.match(r">?A[LTI]? ([^@^]+)", directive)):
+            undeclared = self._conventions.declaration(annotation[1])
+            self._declare(annotation[1], undeclared and OWL + "AnnotationProperty")
         if len(self._directives) > _MOST_COLUMNS:
             raise InputError(
                 "A ROBOT template for a SKOS vocabulary needs columns for each relation, and there are too "

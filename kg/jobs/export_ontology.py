@@ -158,12 +158,6 @@ class _Export:
             roots = [each.source for each in self._merger.roots]
             in_roots = stored.filter(pl.col("source").is_in(roots), predicate="kind", object="concept")
             own = identifiers.beside(own, in_roots["subject"])
-        parents = self._changes.filter(~pl.col("axiom")).drop_nulls("object_uri")
-        parents = parents.sort(pl.col("relation") != "is_a", "object_uri").unique(
-            "subject_node", keep="first"
-        )
-        parents = parents.select(node="subject_node", parent="object_uri")
-        new = new.join(parents, on="node", how="left", maintain_order="left")
         return identifiers.named(new, own, taken, wishes.namespace)
 
     @cached_property

@@ -49,7 +49,7 @@ def plan_of(view: View, format: str, valid: bool, unreviewed: bool) -> pl.DataFr
     found = found.update(view.judged_concepts, left_on="id", right_on="edge")
     rows = placed(found, labels, view.read("terms").filter(lang=view.lang), view.keys)
     individuals = pl.Series(dtype=pl.String) if format == "skos" else _individuals(view.read("statements"))
-    existing = planning.Existing(labels, view.read("subclasses"), individuals)
+    existing = planning.Existing(view.labels.height > 0, labels, view.read("subclasses"), individuals)
     plan = planning.planned(rows, existing, _with_cycles, valid, unreviewed)
     return planning.for_format(plan, format).with_columns(one_line(pl.col("evidence", "document", "place")))
 
@@ -59,11 +59,13 @@ def new_concepts(state: State, view: View, plan: pl.DataFrame) -> pl.DataFrame:
     from kg.corpus.term_usage import usage_of
 
     new = planning.concepts_of(plan)
-    used = usage_of(state.corpus(), new.select(one_line(pl.col("text")))["text"])
+    used = usage_of(state.corpus(), new.select(one_line(pl.col("text")), "parent", "document"))
     labels = view.read("concepts").filter(~pl.col("deprecated"))["label"].drop_nulls()
     own = labels.filter(labels.is_in(written_labels(view)["text"].implode())) if new.height else labels
     text = in_house_style(used["singular"], own, view.language.function_words)
-    return used.select(new["node"], text.alias("text"), one_line(pl.col("definition", "document", "place")))
+    return used.select(
+        *new["node", "parent_uri"], text.alias("text"), one_line(pl.col("definition", "document", "place"))
+    )
 
 
 def written_labels(view: View) -> pl.DataFrame:

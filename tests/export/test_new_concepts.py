@@ -107,18 +107,28 @@ def test_the_text_gives_a_definition_and_tells_names_from_plurals(workspace, tmp
     definition = "A bract is a small leaf that grows just below a flower."
     (tmp_path / "book.txt").write_text(
         f"A bract is an important clue to the family of a plant. Under a bract is a stalk that holds it up.\n"
-        f"{definition} Some grow in the Azores. Stipules fall early."
+        f"{definition} Some grow in the Azores and in Madeira. Petals fall early."
     )
     (tmp_path / "t.csv").write_text(
-        "subject,relation,object\nbracts,is_a,thing\nAzores,is_a,thing\nStipules,is_a,thing"
+        "subject,relation,object\nbracts,is_a,thing\nAzores,is_a,thing\nPetals,is_a,thing"
     )
     ontology(workspace, tmp_path, {G.Thing: "thing"})
     workspace.load(tmp_path / "book.txt", tmp_path / "t.csv")
+    workspace.judge("madeira", "is_a", "thing", 2)
     graph = alone(workspace, unreviewed=True)
-    assert set(new(workspace, unreviewed=True)) == {"bract", "Azores", "Stipule"}
+    assert set(new(workspace, unreviewed=True)) == {"bract", "Azores", "Madeira", "petal"}
     assert list(graph.subject_objects(SKOS.definition)) == [(G.Bract, Literal(definition, "en"))]
     axiom = graph.value(predicate=OWL.annotatedProperty, object=SKOS.definition)
     assert str(graph.value(axiom, DCTERMS.source)) == "book.txt"
+
+
+def test_of_two_senses_the_definition_is_the_parents(workspace, tmp_path):
+    wanted = "A root is the organ of a plant that takes up water."
+    (tmp_path / "book.txt").write_text(f"A root is a number that solves an equation in one unknown. {wanted}")
+    ontology(workspace, tmp_path, {G.Organ: "organ"})
+    workspace.load(tmp_path / "book.txt")
+    workspace.judge("root", "is_a", "organ", 2)
+    assert str(alone(workspace).value(G.Root, SKOS.definition)) == wanted
 
 
 def test_a_concept_and_its_axiom_cite_the_passage_but_never_one_that_speaks_against(garden):

@@ -61,6 +61,7 @@ def plant(workspace, folder, content=None):
     workspace.judge("root", "is_a", "leaf", 0)
     workspace.judge("root", "develops from", "organ", 2)
     workspace.judge("root", "causes", "leaf", 2)
+    workspace.judge("root", "synonym", "bract", 2)
     workspace.judge("wow! {x}", "is_a", "organ", 2)
     return workspace
 

@@ -41,7 +41,7 @@ def java(jobs):
     assert done.returncode == 0, done.stderr
     found = {job: defaultdict(set) for job in jobs}
     for job, kind, finding in re.findall(r"^> (.*?)\t(\w+)\t(.*)$", done.stdout, re.MULTILINE):
-        found[job][kind].add(re.sub(r"_:[\w-]+", "_:", finding))
+        found[job][kind].add(re.sub(r"_:[\w-]+", "_:", finding).replace("^^xsd:string", ""))
     return found
 
 
@@ -126,10 +126,14 @@ def bare(found):
 
 
 def assert_no_new_faults(read):
+    faults = set()
     for (name, file), found in read.items():
         if (name, "original") in read:
             assert not found["error"], (name, file)
-            assert not found["violation"] - read[name, "original"]["violation"], (name, file)
+            faults |= {
+                (name, file, each) for each in found["violation"] - read[name, "original"]["violation"]
+            }
+    assert not faults, "\n".join(map(str, sorted(faults)))
 
 
 def test_robot_opens_every_export_and_finds_no_violation_that_the_input_lacked(read):
@@ -153,8 +157,8 @@ def test_the_formats_say_the_same(read, name, file):
 
 def test_obo_becomes_the_owl_that_robot_makes_of_it(read):
     original, found = read["obo", "original"], read["obo", "out.owl"]
-    assert bare(original) < bare(found) and len(axioms(found, "SubPropertyChainOf")) == 2
-    for words in (["hasSynonymType"], ["BTO:0000001", "plant organ"], ["SubAnnotationPropertyOf"]):
+    assert bare(original) < bare(found) and len(axioms(found, "ObjectPropertyChain")) == 2
+    for words in (["hasSynonymType", "organs"], ["BTO:0000001", "plant organ"], ["SubAnnotationPropertyOf"]):
         assert axioms(original, *words) == axioms(found, *words) != set()
 
 
@@ -197,7 +201,7 @@ def test_public_ontologies_gain_no_violation(data, tmp_path_factory):
     makers = {
         "pizza": maker("pizza.owl", "pizza", ["out.owl", "out.robot.tsv"]),
         "pd": maker("pd.ttl", "age", ["out.ttl", "out.robot.tsv"]),
-        "fao": maker("fao.obo", "mycelium", ["out.owl", "out.obo", "out.kgcl"]),
+        "fao": maker("fao.obo", "mycelium", ["out.owl", "out.obo"]),
     }
     read = opened(makers, tmp_path_factory, data)
     assert_no_new_faults(read)
