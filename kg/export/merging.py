@@ -125,7 +125,7 @@ def _without_header(original: Original) -> list[Triple]:
     gone = {each for each in statements if each.subject in headers and not stays(each)}
     while gone:
         statements = [each for each in statements if each not in gone]
-        loose = {each.object for each in gone if type(each.object) is BlankNode}
+        loose: set[object] = {each.object for each in gone if type(each.object) is BlankNode}
         loose -= {each.object for each in statements} if loose else set()
         loose |= {each.subject for each in statements if each.predicate == _SOURCE and each.object in headers}
         gone = {each for each in statements if each.subject in loose} if loose else set()

@@ -44,8 +44,12 @@ class OboFile:
                 lines.append(f"def: {_quoted(row['definition'])} []{_qualifiers(source=row['source'])}")
         typedefs = self._typedefs(enrichment, conventions)
         labels = dict(enrichment.concepts.select("uri", "label").drop_nulls().rows())
+        # The graph holds no annotations, so only the file tells which links of that kind it has already.
+        annotations = set(self._clauses.filter(tag="property_value").select("iri", "value").rows())
         for row in enrichment.additions.iter_rows(named=True):
-            added[row["subject_uri"]].append(self._clause(row, conventions, labels))
+            clause = self._clause(row, conventions, labels)
+            if (row["subject_uri"], " ".join(clause.split()[1:3])) not in annotations:
+                added[row["subject_uri"]].append(clause)
         return self._with(self._placed(added, typedefs))
 
     def _id(self, iri: str) -> str:

@@ -36,7 +36,8 @@ def sssom(enrichment: Enrichment, conventions: Conventions, prefixes: Mapping[st
             for end in ("subject", "object")
         )
         forward = object[0] is not None
-        (term_iri, term), (iri, _) = (subject, object) if forward else (object, subject)
+        term_iri, term = subject if forward else object
+        iri = row["object_uri" if forward else "subject_uri"]
         # As in the other formats, a wording is an exact label, and two concepts are only close.
         alike = "closeMatch" if row["object_uri"] else "exactMatch"
         matches = {"synonym": alike, "is_a": "broadMatch" if forward else "narrowMatch"}

@@ -98,7 +98,7 @@ def test_each_line_stands_where_a_curator_would_put_it(workspace, tmp_path):
     assert stanzas[3] == "[Term]\nid: PO:0030001\nname: bract\nnamespace: anatomy\nis_a: PO:0000002 ! leaf"
     assert stanzas[4].endswith("relationship: part_of PO:0000002 ! leaf")
     assert "relationship: develops_from PO:0000001 ! organ" in stanzas[6]
-    assert stanzas[-1] == "[Typedef]\nid: part_of\nname: part of\nxref: BFO:0000050\n"
+    assert stanzas[-2] == "[Typedef]\nid: part_of\nname: part of\nxref: BFO:0000050"
 
 
 @pytest.mark.parametrize("ids", [None, "PO:0030000"])
