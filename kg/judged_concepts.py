@@ -14,8 +14,11 @@ _ENDS = ("subject", "object")
 _URIS = [f"{end}_uri" for end in _ENDS]
 
 
-def anchor(graph: Transaction, view: View, lang: str) -> None:
-    """`view` has the graph's tables as they are before the change, when its language is `lang`."""
+def anchor(graph: Transaction, view: View, lang: str | None) -> None:
+    """`view` has the graph's tables as they are before the change.
+
+    `lang` is its language then, or None if no concept will change, which spares the search for them.
+    """
     stored, log = graph.read("judged"), view.log
     if log.is_empty():
         return
@@ -24,7 +27,7 @@ def anchor(graph: Transaction, view: View, lang: str) -> None:
     )
     rows = rows.with_columns(pl.col("first_edge").fill_null(pl.col("edge")))
     concepts = view.read("concepts")["uri"].implode()
-    if len(concepts[0]):
+    if lang and len(concepts[0]):
         keys = view.read("triples").select(edge="id", subject_own="subject_key", object_own="object_key")
         places = view.read("suggestions").select(
             edge="id", subject_own=pl.lit(None, pl.String), object_own="uri"

@@ -49,6 +49,8 @@ class GraphSettings(TypedDict, total=False):
     """Promises that no triple is stale, which spares readers a look at the table."""
     scores: dict[str, ScoreRecord]
     verdicts: LastValidation
+    other_verdicts: dict[str, LastValidation]
+    """For the relations that the last run left out."""
     pushed: Push
     rederive: bool
     """An earlier format derived the graph, so the next write derives it again."""

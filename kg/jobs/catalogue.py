@@ -179,8 +179,8 @@ class Catalogue:
             replace_rows(self._change.graph, table, list(names), self._records.pop(table, []))
         if not (anew or self._touched.keys() - {"patterns"}):
             return Unnamed([], {})
-        anchor(self._change.graph, self._view, self._lang)
         anew = anew or "statements" in self._touched or "nodes" in self._change.graph.changed
+        anchor(self._change.graph, self._view, self._lang if anew else None)
         labels = self._change.graph.read("labels")
         unnamed = rebuild(self._change.graph, None if anew else self._touched["assertions"])
         if anew:

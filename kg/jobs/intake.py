@@ -31,6 +31,7 @@ from kg.loaders.triples import read_triples
 from kg.locations import real
 
 MAX_ONTOLOGY = 2048 * MB
+_MOST_COMPARED = 20  # sources whose files are gone, for each new table or ontology
 _LINK_OUT = "it is a link that leads out of the folders that you named. To load it, name it too."
 _OWN_EXPORT = "kg wrote it. To load it all the same, name it alone."
 
@@ -214,21 +215,19 @@ class Intake:
 
     def _kind(self, file: Input, place: str, wanted: str | None, earlier: Source | None) -> str | None:
         """None for kg's own export, which would bring back what was rejected since, unless it has answers."""
-        register = self._register
-        unasked = not earlier and (file.in_folder or not self._alone)
-        if unasked and (
-            register.exported(file.digest) or (file.in_folder and register.untouched(place, file.digest))
-        ):
+        register, swept = self._register, file.in_folder and not earlier
+        if swept and register.untouched(place, file.digest):
+            return None
+        if not (earlier or self._alone) and register.exported(file.digest):  # as by `kg load *`
             return None
         if wanted is None and register.sheet_at(place) and is_sheet(file):
             return "judgments"
         kind = chosen_kind(file, wanted, earlier.kind if earlier else None)
-        listing = file.in_folder and kind in ("triples", "graph") and is_listing(file)
+        if not swept or kind == "judgments":
+            return kind
         return (
             None
-            if unasked
-            and kind != "judgments"
-            and (listing or (file.in_folder and register.exported_to(place)))
+            if register.exported_to(place) or (kind in ("triples", "graph") and is_listing(file))
             else kind
         )
 
@@ -241,10 +240,11 @@ class Intake:
 
     def _earlier_version(self, source: Source, rows: pl.DataFrame) -> Source | None:
         """The source whose file is gone, and that said much the same."""
-        taken = {outcome.source.source for outcome in self.outcomes} if self._absent else set()
-        for old in sorted(self._absent, key=lambda old: not is_namesake(old, source.path)):
+        namesakes = [old for old in self._absent if is_namesake(old, source.path)]
+        others = [old for old in self._absent[:_MOST_COMPARED] if old.ours and old not in namesakes]
+        for old in (*namesakes[:_MOST_COMPARED], *others):
             namesake, here = is_namesake(old, source.path), self._catalogue.sources.get(old.source) is old
-            if not here or old.source in taken or old.kind != source.kind or not (old.ours or namesake):
+            if not here or old.kind != source.kind or (old.ours and not old.gone):  # it may be in this load
                 continue
             if is_next_version(record_parts(self._catalogue.records(old)), record_parts(rows), namesake):
                 if old.ours:

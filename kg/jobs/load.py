@@ -186,7 +186,8 @@ def _load_sources(
         _note_what_is_lacking(change, intake.outcomes, waiting)
         _warn_of(state, intake.outcomes)
         if all(outcome.result == "skipped" for outcome in intake.outcomes):
-            raise InputError(f"Nothing in {', '.join(map(str, paths))} can be loaded.")
+            why = "".join([f" {o.source.source}: {note}" for o in intake.outcomes for note in o.notes][:1])
+            raise InputError(f"Nothing in {', '.join(map(str, paths))} can be loaded.{why}")
     if unnamed:
         state.reporter.warn(
             f"Concepts with no name in the language {state.view().lang!r} give no triples and are never "

@@ -83,7 +83,9 @@ class Register:
     def note_export(self, path: Path | None, content: bytes) -> None:
         digest = xxh3_128_hexdigest(content)
         with suppress(OSError, StoreError):  # a workspace that may only be read can still be exported
-            if path or not self.exported(digest):
+            # With nothing to add, an export can be its input byte for byte.
+            loaded = digest in self._state.view().graph.read("sources")["digest"]
+            if not loaded and (path or not self.exported(digest)):
                 self.note(Noted(real(path) if path else "", self.root, digest))
         with suppress(OSError):
             if path:

@@ -68,12 +68,12 @@ def is_namesake(source: Source, path: str | None) -> bool:
 
 
 def is_next_version(old: pl.Series, new: pl.Series, namesake: bool) -> bool:
-    """Whether two files share most of their parts, given as hashes. For namesakes, half of either does."""
+    """Whether two files share most of their parts, given as hashes. A namesake may be cut or extended."""
     old, new = old.unique(), new.unique()
     shared = int(old.is_in(new.implode()).sum())
-    return shared > 0 and (
-        2 * shared >= min(len(old), len(new)) if namesake else 2 * shared > max(len(old), len(new))
-    )
+    if namesake:
+        return shared > 0 and (2 * shared >= len(old) or shared >= 0.8 * len(new))
+    return 2 * shared > max(len(old), len(new))
 
 
 def record_parts(rows: pl.DataFrame) -> pl.Series:

@@ -14,7 +14,7 @@ from kg.judgments import judged_triples
 from kg.model import STATUSES
 from kg.progress import Reporter
 from kg.scoring.fit.hierarchies import RELATIONS as AUDITED
-from kg.scoring.measures import default_measure, measures_named
+from kg.scoring.measures import MEASURES, default_measure, measures_named
 from kg.scoring.measures.base import Batch, Measure, Options
 from kg.scoring.measures.confidence import CONFIDENCE
 from kg.scoring.measures.entailment import READER_FAILED, Entailment
@@ -80,7 +80,8 @@ def validate(
     """Score what is missing or stale, and call each triple `valid`, `invalid` or `unknown`.
 
     A triple is valid when `measure` is above `theta`, or above its relation's entry in `thetas`.
-    `strict` is the paper's two-way rule. Without a `measure`, what is not given is as it was last time.
+    `strict` is the paper's two-way rule. Without a `measure`, what is not given is as it was last time;
+    with nothing given, each relation is checked as it last was.
     `encoder` is a folder with a copy of the audit's sentence encoder, or "default"; it is remembered.
     `reader` is the URL of a language model, which is sent the passages to read in place of kg's own model.
     Returns the number of each verdict by relation.
@@ -92,21 +93,13 @@ def validate(
             offered_by(job.source), measure, theta, thetas, strict, unit=unit, split_terms=split_terms
         )
         rule = _with_reader(job, rule, reader, named=measure is not None)
-        chosen, strict, status = rule.measure, rule.strict, pl.col("status")
         selected = job.view.matching(Selection(relation=relations))
-        job.adopt([chosen], rule.options)
-        current = (
-            ~pl.col("stale")
-            & (pl.col("measure") == chosen.name)
-            & (pl.col("theta") == rule.limit)
-            # A service may answer now where it failed before, and its cache makes asking again free.
-            & ((status != "unknown") | pl.lit(not strict and job.local))
-            & (pl.lit(strict) | ~pl.col("reason").str.starts_with(STRICT))
-            & ~pl.col("reason").str.starts_with(READER_FAILED)
-        )
-        rows, scores = job.score(selected & ~current.fill_null(False), [chosen])
-        if len(rows):
-            job.update(rows, rule.verdicts(job.triples[rows], scores[chosen.name]))
+        repeats = not thetas and all(x is None for x in (measure, theta, strict, unit, split_terms, reader))
+        others = _rules_of_other_relations(job, rule, job.view.meant(relations), repeats)
+        _decide(job, rule, selected & ~pl.col("relation").is_in(list(others)))
+        for relation, own in others.items():
+            _decide(job, own, selected & (pl.col("relation") == relation))
+        chosen, strict, status = rule.measure, rule.strict, pl.col("status")
         job.change.graph.meta["verdicts"] = {
             "measure": chosen.name,
             "theta": rule.theta,
@@ -121,6 +114,42 @@ def validate(
         .agg(triples=pl.len(), **{name: (status == name).sum() for name in STATUSES})
         .sort(["triples", "relation"], descending=[True, False])
     )
+
+
+def _decide(job: Rescoring, rule: Validation, selected: pl.Expr) -> None:
+    job.adopt([rule.measure], rule.options)
+    current = (
+        ~pl.col("stale")
+        & (pl.col("measure") == rule.measure.name)
+        & (pl.col("theta") == rule.limit)
+        # A service may answer now where it failed before, and its cache makes asking again free.
+        & ((pl.col("status") != "unknown") | pl.lit(not rule.strict and job.local))
+        & (pl.lit(rule.strict) | ~pl.col("reason").str.starts_with(STRICT))
+        & ~pl.col("reason").str.starts_with(READER_FAILED)
+    )
+    rows, scores = job.score(selected & ~current.fill_null(False), [rule.measure])
+    if len(rows):
+        job.update(rows, rule.verdicts(job.triples[rows], scores[rule.measure.name]))
+
+
+def _rules_of_other_relations(
+    job: Rescoring, rule: Validation, named: list[str], repeats: bool
+) -> dict[str, Validation]:
+    """New settings for `named` relations leave the others their own, for a run that `repeats` them."""
+    meta = job.change.graph.meta
+    kept = meta.pop("other_verdicts", {})
+    if not repeats:
+        last, checked = meta.get("verdicts"), job.triples.drop_nulls("status")["relation"].unique().sort()
+        kept = {name: kept.get(name, last) for name in checked if name not in named} if named and last else {}
+    if kept:
+        meta["other_verdicts"] = kept
+    rules = {}
+    for relation, own in kept.items() if repeats else ():
+        measure, options = MEASURES[own["measure"]], Options.among(own["options"])
+        if offered_by(job.source)(measure) and options.reader is None:
+            options = rule.options if measure is rule.measure else options  # a measure has one set of values
+            rules[relation] = Validation(measure, own["theta"], own["thetas"], own["strict"], options)
+    return rules
 
 
 def _with_reader(job: Rescoring, rule: Validation, reader: str | None, named: bool) -> Validation:

@@ -134,7 +134,7 @@ def test_nothing_of_the_users_is_overwritten(copied, workspace, tmp_path):
     copy, source = copied("t.csv", FRAME.write_csv()), tmp_path / "t.csv"
     workspace.annotate(source, copy)
     (tmp_path / "notes.csv").write_text("mine")
-    for output, message in (("t.csv", "input file"), ("notes.csv", "exists"), ("t.json", "must end in")):
+    for output, message in (("t.csv", "input file"), ("notes.csv", "--force"), ("t.json", "must end in")):
         with pytest.raises(InputError, match=message):
             workspace.annotate(source, tmp_path / output)
     with pytest.raises(InputError, match="--output"):

@@ -57,10 +57,10 @@ def _run(server: Server, query: str, parameters: dict[str, Any], timeout: float)
 
 
 def _require_reading(query: str, summary: neo4j.ResultSummary) -> None:
-    if summary.query_type != "r" or summary.database == "system":
-        raise InputError("kg runs read-only queries, and this one writes. Use Neo4j's own tools for that.")
     for what in chain(reaches_outside(query), _planned_outside(summary.plan or {})):
         raise InputError(f"kg's queries read only the graph, so {what} is refused. Use Neo4j's own tools.")
+    if summary.query_type != "r" or summary.database == "system":
+        raise InputError("kg runs read-only queries, and this one writes. Use Neo4j's own tools for that.")
 
 
 def _planned_outside(plan: Mapping[str, Any]) -> Iterator[str]:

@@ -12,19 +12,18 @@ from functools import partial
 import polars as pl
 
 from kg.cache import Cache
-from kg.errors import BusyError, InputError, StoreError
+from kg.errors import BusyError, StoreError
 from kg.judgments import followed
 from kg.model import empty, measure_columns
 from kg.progress import Reporter
 from kg.store.neo4j import log
+from kg.store.neo4j.admission import require_admissible
 from kg.store.neo4j.batches import write
 from kg.store.neo4j.bookkeeping import Bookkeeping, Lease, Manifest, to_parquet
 from kg.store.neo4j.changes import Phase, Step, changes
 from kg.store.neo4j.layout import LAYOUTS, TRIPLES, as_shown, as_table, fetch
 from kg.store.neo4j.server import Run, Server
 from kg.store.protocol import Where, narrowed
-
-MAX_KEY_BYTES = 8100  # a range index takes 8,164
 
 
 class ServerTables:
@@ -111,7 +110,9 @@ class Draft(ServerTables):
         # A measure that is dropped stays in the manifest until no edge has it.
         measures_written = list(dict.fromkeys([*self.manifest.measures, *measures]))
         steps = self._steps(tables, measures_written)
-        self._refuse_long_keys([step for table in steps.values() for step in table])
+        for table, found in steps.items():
+            for step in (step for step in found if step.phase is Phase.CREATE_NODES):
+                require_admissible(self._server, LAYOUTS[table].label, step.rows)
         pending = sorted({*self.manifest.pending, *steps})
         versions = dict(self.manifest.versions)
         for table in self.changed - (LAYOUTS.keys() - set(pending)):
@@ -144,16 +145,6 @@ class Draft(ServerTables):
                     layout, held, as_shown(layout, tables[table], measures, judgments), measures
                 )
         return {table: found for table, found in steps.items() if found}
-
-    def _refuse_long_keys(self, steps: list[Step]) -> None:
-        """Neo4j would refuse them only after the commit, and then leave the graph incomplete for everyone."""
-        nodes = (step.rows for step in steps if step.phase is Phase.CREATE_NODES)
-        for keys in (rows[name] for rows in nodes for name in ("uri", "name", "id") if name in rows):
-            for key in keys.filter(keys.str.len_bytes() > MAX_KEY_BYTES):
-                raise InputError(
-                    f"Neo4j cannot index {key[:60]!r}…, which is longer than {MAX_KEY_BYTES:,} bytes. "
-                    "Shorten it and load its file again, or `kg unload` the file. The server is as it was."
-                )
 
     def _publish(self, manifest: Manifest, run: Run) -> None:
         stored = (manifest.versions.keys() - LAYOUTS.keys()) | set(manifest.pending)

@@ -5,11 +5,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 
+import polars as pl
 import pytest
 from neo4j.exceptions import DriverError
 
 from kg import Workspace
 from kg.errors import BusyError, InputError, StoreError
+from kg.model import empty
 from kg.store.neo4j import connect
 from kg.store.neo4j.server import Server
 from tests.servers.fixtures import Neo4j, Tool, emptied, free_port
@@ -115,14 +117,13 @@ def test_a_judgment_between_two_batches_is_shown_and_keeps_the_new_verdict(remot
     assert tool(shown, names=names) == [["invalid", "valid"]]
 
 
-def test_a_load_that_the_server_refuses_half_way_can_be_unloaded(remote, tool, garden):
+def test_a_load_that_breaks_someones_constraint_is_refused_before_the_commit(remote, tool, garden):
     tool("CREATE CONSTRAINT theirs FOR (t:Term) REQUIRE t.name IS UNIQUE")
     try:
         tool("CREATE (:Term {name: 'basil'})")
         before = tool.graph()
         with pytest.raises(StoreError, match="already exists"):
             remote.load(garden[0])
-        remote.unload(garden[0])
         assert tool.graph() == before
         assert remote.query("verdict-counts").is_empty()
     finally:
@@ -241,3 +242,53 @@ def test_a_users_graph_behind_a_password_on_a_server_that_goes_away(
     assert workspace.load(uri)["result"].item() == "unchanged"
     with pytest.raises(StoreError, match=r"does not let user 'neo4j' do this.*No relationship"):
         workspace.annotate(uri)
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        "LOAD CSV FROM '{url}' AS r RETURN r",
+        "load /* ' */ csv from '{url}' AS r RETURN r",
+        "\\u004cOAD CSV FROM '{url}' AS r RETURN r",
+        "CALL dbms.listConfig() YIELD name RETURN name",
+        "WITH 1 AS x CALL `dbms` . `listConfig`() YIELD name RETURN name",
+    ],
+)
+def test_a_subquery_inside_an_expression_is_guarded_too(remote, inner):
+    with csv_server() as (url, requests), pytest.raises(InputError, match="read only the graph"):
+        remote.query(f"RETURN [i IN [1] | COLLECT {{ {inner.format(url=url)} }}]")
+    assert requests == []
+
+
+def test_the_servers_own_affairs_are_refused_and_the_same_words_as_data_are_not(remote):
+    for query in ("SHOW SETTINGS", "SHOW TRANSACTIONS", "SHOW DATABASES"):
+        with pytest.raises(InputError):
+            remote.query(query)
+    assert "name" in remote.query("SHOW INDEXES")
+    query = """WITH {call: 1, csv: 'LOAD CSV'} AS load, 2 AS call // CALL dbms.listConfig()
+        RETURN load.call AS a, load.csv AS b, call AS c, duration.between(date(), date()).days AS d"""
+    assert remote.query(query).row(0) == (1, "LOAD CSV", 2, 0)
+
+
+@pytest.mark.parametrize("pushed", [False, True])
+def test_what_neo4j_cannot_index_is_refused_before_the_commit(workspace, remote, tool, tmp_path, pushed):
+    def write(term, relation):
+        (tmp_path / "t.csv").write_text(f"subject,relation,object\n{term},{relation},thing\n")
+        (workspace if pushed else remote).load(tmp_path / "t.csv")
+        return pushed and workspace.push(tool.uri)
+
+    longest = "\U00020000" * 2000
+    write(longest, longest)
+    remote.judge(longest, longest, "thing", 2, rater=longest)
+    before = tool.graph()
+    with pytest.raises(InputError, match="cannot index"):
+        write("\U0001d160" * 2000, "is_a")  # its normal form is three times as long
+    assert tool.graph() == before
+    assert remote.query("MATCH ()-[t:TRIPLE]->() RETURN t.judgment").item() == 2
+
+
+def test_the_store_itself_refuses_a_long_iri(remote, tool):
+    concepts = pl.concat([empty("concepts"), pl.DataFrame({"uri": ["urn:" + "x" * 9000]})], how="diagonal")
+    with pytest.raises(InputError, match="cannot index"), remote.store.writing() as change:
+        change.put("concepts", concepts)
+    assert tool("MATCH (m:KgMeta) RETURN m.pending") == [[[]]]
