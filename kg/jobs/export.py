@@ -127,8 +127,8 @@ def _review_sheet(view: View, tables: Sequence[str]) -> bytes:
         rows = _listing(view, table).rename({"judgment": "majority"})
         if table == "triples":
             score = verdict_score(rows).alias("score")
-            verdict = ("status", "stale", "measure", score, "reason", *GROUNDS)
-            rows = rows.select(*statement, *verdict, "majority", "sources", "id")
+            grounds = ("reason", *GROUNDS, "majority", "sources", "id")
+            rows = rows.select(*statement, "status", "stale", "measure", score, *grounds)
         elif table == "suggestions":
             rows = rows.select(*statement, "score", "majority", "evidence", "document", "place")
         else:
