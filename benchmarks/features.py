@@ -46,7 +46,7 @@ FEATURES = [
     _job("Load the triples", "load triples.tsv", lambda w: w.load("triples.tsv")),
     _job("Validate by `webp`", "validate --measure webp", lambda w: w.validate("webp")),
     _job("Score `pmi`", "score --measure pmi", lambda w: w.score("pmi")),
-    _job("Validate by `confidence`", "validate", lambda w: w.validate()),
+    _job("Validate by `plausibility`", "validate", lambda w: w.validate("plausibility")),
     _job("Thesaurus", "thesaurus", lambda w: w.thesaurus(), parses=True),
     Feature(
         "Related",

@@ -179,7 +179,7 @@ def _plan(queries: Sequence[Query], patterns: Sequence[Pattern], language: Langu
 def _bounds(segment: Segment, unit: str, numbers: Ints) -> tuple[Ints, Ints]:
     """The first sentence of each of these paragraphs or documents, and the one after its last."""
     units = segment.units(unit)
-    begins, ends = (np.searchsorted(units, numbers, side).astype(np.int32) for side in ("left", "right"))  # type: ignore[call-overload]
+    begins, ends = (np.searchsorted(units, numbers, side).astype(np.int32) for side in ("left", "right"))
     return begins, ends
 
 
@@ -240,7 +240,7 @@ def _candidates(segment: Segment, plan: _Plan, each: int) -> tuple[pl.DataFrame,
     windows, seen = best_windows(segment, postings, parts, spans, plan.rules, each)
     # A short document that a triple names is read even if it shares no word with it.
     short = segment.starts[spans["end"]] - segment.starts[spans["begin"]] <= _SHORT_DOCUMENT
-    whole = spans.filter(pl.col("named") & short).select("query", first="begin", last="begin", score=1e-3)
+    whole = spans.filter("named", pl.Series(short)).select("query", first="begin", last="begin", score=1e-3)
     windows = pl.concat([windows, whole], how="diagonal_relaxed").fill_null(0)
     windows = _widened(segment, windows, windows["query"].is_in(plan.documents["query"].implode()).to_numpy())
     return (

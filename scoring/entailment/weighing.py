@@ -17,6 +17,11 @@ FIRM = 0.9
 """How sure a reading must be to count against a triple."""
 _OWN_SOURCE, _GENERAL = 1.0, 0.4  # factors on the odds of "stated", chosen on the dev sets
 _LONGEST_NAME = 6  # words; a longer end is a phrase, which cannot change places with the subject
+# What a language model adds to a fact about its meaning, and no passage would say.
+_COMMENT = re.compile(
+    r", (?:thus )?(?:symboli[sz]|highlight|emphasi[sz]|reflect|showcas|illustrat|underscor|signify"
+    r"|embody|indicat|demonstrat|reinforc|foreshadow|represent)ing .*"
+)
 _FEW_WORDS = 35  # a quotation this short is not worth narrowing
 
 
@@ -48,7 +53,8 @@ class Claim(NamedTuple):
 def sentences_of(description: str) -> list[str]:
     """A graph builder's description, whose sentences are checked one by one. LightRAG joins them by <SEP>."""
     parts = re.split(r"<SEP>|\n|(?<=[^\W\d_A-Z]{3}[.!?])\s+(?=[A-Z])", description)
-    return list(dict.fromkeys(filter(None, (part.strip().strip('"') for part in parts))))
+    facts = (_COMMENT.sub(".", part.strip().strip('"')) for part in parts)
+    return list(dict.fromkeys(filter(None, facts)))
 
 
 def by_patterns(claims: Sequence[Claim]) -> list[list[Finding]]:
@@ -82,7 +88,7 @@ def by_reading(claims: Sequence[Claim], readings: Readings) -> list[list[Finding
                 [answers[Question(finding.quotation, text)] for text in finding.claims],
             )
         if not readings.reader.quotes:
-            _calibrate(its, claim.query)
+            _calibrate(its, claim.query, bool(claim.sentence))
             _doubt_denials(its)
     return findings
 
@@ -127,10 +133,15 @@ def _note(finding: Finding, relation: str, answers: list[Reading]) -> None:
         finding.reversed = exchanged
 
 
-def _calibrate(findings: list[Finding], query: Query) -> None:
+def _calibrate(findings: list[Finding], query: Query, sentence: bool) -> None:
     """The best of a whole corpus's passages is likelier to fool the model than the triple's own source."""
     odds = _OWN_SOURCE if query.documents else _GENERAL if query.relation in RELATIONS else 1
+    odds, value = (1, []) if sentence else (odds, stems(query.object[0]))
+    echo = value if set(stems(query.wording)).issuperset(value) else []
     for finding in findings:
+        # An extractor that has no value may repeat the relation: "founding date" is then "date".
+        if echo and not set(stems(finding.quotation)).issuperset(echo):
+            finding.stated = 0
         finding.stated = odds * finding.stated / (1 + (odds - 1) * finding.stated)
 
 

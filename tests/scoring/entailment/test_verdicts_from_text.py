@@ -22,6 +22,7 @@ VERDICTS = [
     ("Microsoft", "FOUNDED_BY", "Bill Gates", "valid"),
     ("Bill Gates", "FOUNDED_BY", "Microsoft", "invalid"),
     ("Microsoft", "FOUNDED_BY", "Marie Curie", "unknown"),
+    ("Microsoft", "foundingDate", "date", "unknown"),
     ("Marie_Curie", "birthPlace", "Warsaw", "valid"),
     ("Marie Curie", "birthDate", "1867-11-07", "valid"),
     ("Marie Curie", "birthDate", "1869-11-07", "invalid"),
@@ -71,7 +72,7 @@ def test_a_verdict_comes_with_its_quotation(library, subject, relation, object, 
 
 
 def test_a_batch_gives_each_triple_the_verdict_that_it_gets_alone(library):
-    for verdicts in (VERDICTS, VERDICTS[4:]):
+    for verdicts in (VERDICTS, VERDICTS[5:]):
         rows = library.assess(frame(*(row[:3] for row in verdicts)))
         assert rows["status"].to_list() == [row[3] for row in verdicts]
 
@@ -111,7 +112,10 @@ def test_evidence_is_sought_only_in_a_triples_document(library):
 
 def test_a_description_is_stated_only_if_all_its_sentences_are(library):
     first = "Marie Curie was born in Warsaw."
-    claims = [f"{first} Marie Curie was a physicist.", f"{first} She later ran a bakery there."]
+    claims = [
+        f"{first} Marie Curie was a physicist, symbolizing an age of discovery.",
+        f"{first} She later ran a bakery there.",
+    ]
     triples = frame(
         *(("MARIE CURIE", "related_to", "WARSAW", "curie", claim) for claim in claims),
         columns=("subject", "relation", "object", "document", "claim"),
