@@ -23,6 +23,7 @@ from benchmarks.audit_planting import plant
 from benchmarks.audit_sets import encoder, left_out, ontology, validated, with_iris, write_ontology
 from benchmarks.harness import print_table
 from kg.model import STATEMENT, term_name
+from kg.scoring.algebra import unit_rows
 from kg.scoring.fit.hierarchies import RELATIONS, Hierarchies
 
 NAMES = ["ENVO", "SO", "DOID", "EDAM", "FIBO", "OEO", "FAO", "GDPRtEXT", "DPV", "EMAPA", "UNESCO"]
@@ -93,7 +94,7 @@ def with_peers(rows: pl.DataFrame, concepts: pl.DataFrame, torch: str | None) ->
         )
 
     def cosines(one: pl.Series, other: pl.Series) -> np.ndarray:
-        return (encoder()(one.to_list()) * encoder()(other.to_list())).sum(axis=1)
+        return (unit_rows(encoder()(one.to_list())) * unit_rows(encoder()(other.to_list()))).sum(axis=1)
 
     rows = rows.with_columns(
         labels=cosines(rows["subject"].str.to_lowercase(), rows["object"].str.to_lowercase()),

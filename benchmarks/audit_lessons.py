@@ -1,5 +1,6 @@
 """What the networks of `fit` learn from: ontologies in several guises, with planted errors."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -17,6 +18,13 @@ from kg.scoring.fit.signals import Signals
 
 FAULT = {"correct": 0, "swapped": 2, "reversed": 2, "wrong_relation": 3}  # any other is 1, a wrong parent
 TRUE_FOR_EACH_ERROR = 2
+_PARTS = [
+    *["A {} that is part of a {}"] * 3,
+    "The {} of the {}",
+    "A {} located in the {}",
+    "A part of the {1}",
+]
+_ASIDES = [" and lies next to the {}", ", which gives rise to the {}", " and is connected with the {}"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,8 @@ def lessons(concepts: pl.DataFrame, axioms: np.ndarray, encode: Encode, errors: 
         mixed = pl.when(some < 0.25).then(None).when(some < 0.6).then(loose).otherwise(definition)
         forms = ((definition, 0.4), (loose, 0.2), (mixed, 0.2), (pl.lit(None, pl.String), 0.2))
         guises = [(concepts.with_columns(definition=form), share) for form, share in forms]
+    elif axioms[:, 1].mean() > 0.3:
+        guises.append((concepts.with_columns(definition=_written(concepts["label"], axioms, random)), 0.6))
     for guise, share in guises:
         yield from _planted(guise, axioms, encode, int(0.8 * share * errors), random)
         left = 0.2 * share * errors
@@ -48,6 +58,32 @@ def lessons(concepts: pl.DataFrame, axioms: np.ndarray, encode: Encode, errors: 
             wanted = min(3 + len(branch) // 3, 40)
             yield from _planted(guise[kept], branch, encode, wanted, random)
             left -= wanted
+
+
+def _written(labels: pl.Series, axioms: np.ndarray, random: np.random.Generator) -> pl.Series:
+    """Definitions for an anatomy that has none, as uneven as real ones. Few others define parts by wholes."""
+    above, below, names = defaultdict(list), defaultdict(list), labels.to_list()
+    for child, relation, parent in axioms.tolist():
+        above[child, relation].append(parent)
+        below[parent].append(child)
+
+    def pick(options: list):
+        return options[random.integers(len(options))] if options else None
+
+    def named(concept: int, relation: int) -> str | None:
+        parent = pick(above[concept, relation])
+        if random.random() < 0.2:
+            parent = pick(above[parent, relation])
+        return None if parent is None or random.random() < 0.15 else names[parent]
+
+    definitions = []
+    for concept in range(len(names)):
+        genus, whole = named(concept, 0) or pick(["structure", "region", "tissue"]), named(concept, 1)
+        text = pick(_PARTS).format(genus, whole) if whole else f"A {genus}"
+        if (other := pick([*below[concept], *below[pick(above[concept, 1])]])) and random.random() < 0.5:
+            text += pick(_ASIDES).format(names[other])
+        definitions.append(text + "." if random.random() < 0.85 else None)
+    return pl.Series(definitions, dtype=pl.String)
 
 
 def _branch(axioms: np.ndarray, random: np.random.Generator) -> np.ndarray:

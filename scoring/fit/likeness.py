@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from kg.corpus.kernel import kernel
 from kg.corpus.language import Language
 from kg.scoring.fit.network import Reals
-from kg.scoring.fit.products import Numbers, dots, matrix
+from kg.scoring.fit.products import SCALE, Numbers, Vectors, dots, matrix
 from kg.scoring.fit.wording import Wording
 
-Encode = Callable[[Sequence[str]], Reals]
-"""Texts to unit vectors."""
+Encode = Callable[[Sequence[str]], Vectors]
 
 NEAREST = 24
 _EXACT = 8192  # concepts that are all compared with each other
@@ -64,8 +64,8 @@ class Likeness:
         return np.take_along_axis(found, order, 1), np.take_along_axis(closeness, order[..., None], 1)
 
 
-def nearest(vectors: Reals, count: int) -> Numbers:
-    """Rows near each row, which may repeat or be the row itself.
+def nearest(vectors: Vectors, count: int) -> Numbers:
+    """The nearest other rows to each row, and the row itself where there are too few.
 
     A few thousand rows are all compared. More are first halved, again and again, along the direction in which
     they spread most; three such trees with different samples make up for pairs that a cut separates.
@@ -76,27 +76,40 @@ def nearest(vectors: Reals, count: int) -> Numbers:
         parts = [np.arange(size)]
         while parts:
             rows = parts.pop()
-            if len(rows) > _EXACT or (size > _EXACT and len(rows) > _EXACT // 2):
-                sample = vectors[random.choice(rows, 64, replace=False)]
+            if size > _EXACT and len(rows) > _EXACT // 2:
+                sample = vectors[random.choice(rows, 64, replace=False)].astype(np.float32)
                 direction = np.linalg.svd(sample - sample.mean(axis=0), full_matrices=False)[2][0]
                 along = np.concatenate([vectors[some] @ direction for some in _blocks(rows)])
                 parts += np.array_split(rows[np.argsort(along, kind="stable")], 2)
                 continue
-            members = vectors[rows]
-            place = np.full(size, -1, np.int32)
-            place[rows] = np.arange(len(rows))
+            members = vectors[rows] / np.float32(SCALE**2)
             for some in _blocks(rows):
-                cosines = vectors[some] @ members.T
-                known = place[np.hstack([best[some], some[:, None]])]
-                row, column = np.nonzero(known >= 0)
-                cosines[row, known[row, column]] = -3
-                top = np.argpartition(cosines, -min(count, len(rows)), axis=1)[:, -count:]
-                both = np.hstack([scores[some], np.take_along_axis(cosines, top, 1)])
-                kept = np.argsort(-both, axis=1, kind="stable")[:, :count]
-                best[some] = np.take_along_axis(np.hstack([best[some], rows[top]]), kept, 1)
-                scores[some] = np.take_along_axis(both, kept, 1)
+                _keep_best(vectors[some].astype(np.float32) @ members.T, some, rows, best, scores)
     return best
 
 
 def _blocks(rows: Numbers) -> list[Numbers]:
     return np.split(rows, range(_BLOCK, len(rows), _BLOCK))
+
+
+@kernel
+def _keep_best(cosines: Reals, rows: Numbers, others: Numbers, best: Numbers, scores: Reals) -> None:
+    """Insert each of `others` into the sorted list of each of `rows`, unless it is there or too far."""
+    last = best.shape[1] - 1
+    for at in range(len(rows)):
+        row = rows[at]
+        least = scores[row, last]
+        for column in range(len(others)):
+            if cosines[at, column] <= least:
+                continue
+            known = others[column] == row
+            for place in range(last + 1):
+                known |= best[row, place] == others[column]
+            if known:
+                continue
+            place = last
+            while place and scores[row, place - 1] < cosines[at, column]:
+                best[row, place], scores[row, place] = best[row, place - 1], scores[row, place - 1]
+                place -= 1
+            best[row, place], scores[row, place] = others[column], cosines[at, column]
+            least = scores[row, last]

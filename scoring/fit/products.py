@@ -11,6 +11,9 @@ from kg.corpus.kernel import inlined, kernel
 from kg.scoring.fit.network import Reals
 
 Numbers = NDArray[np.int64]
+Vectors = NDArray[np.int8]
+"""Unit vectors times `SCALE`, in a quarter of the memory. Hardly any component is past 127 / 400."""
+SCALE = 400
 
 
 def matrix(rows: Any, columns: Any, values: Any, shape: tuple[int, int]) -> csr_array:
@@ -30,8 +33,18 @@ def dots(left: Any, right: Any, left_rows: Numbers, right_rows: Numbers) -> Real
     out = np.empty(len(left_rows), np.float32)
     if isinstance(left, np.ndarray):
         _dense_dots(left, right, left_rows, right_rows, out)
+        out /= SCALE ** sum(side.dtype == np.int8 for side in (left, right))
     else:
         _sparse_dots(*_parts(left), *_parts(right), left_rows, right_rows, out)
+    return out
+
+
+def sums(weights: csr_array, rows: Any) -> Any:
+    """`weights @ rows`, for rows that are sparse or `Vectors`."""
+    if not isinstance(rows, np.ndarray):
+        return weights @ rows
+    out = np.zeros((weights.shape[0], rows.shape[1]), np.float32)
+    _sums(*_parts(weights), rows, out)
     return out
 
 
@@ -84,10 +97,19 @@ def _sparse_dots(
         out[pair] = total
 
 
+@kernel
+def _sums(starts: Any, columns: Any, weights: Reals, vectors: Vectors, out: Reals) -> None:
+    for row in range(len(out)):
+        for cell in range(starts[row], starts[row + 1]):
+            vector, weight = columns[cell], np.float32(weights[cell] / SCALE)
+            for column in range(out.shape[1]):
+                out[row, column] += weight * np.float32(vectors[vector, column])
+
+
 @numba.njit(nogil=True, cache=True, fastmath=True)  # type: ignore[untyped-decorator]
-def _dense_dots(left: Reals, right: Reals, left_rows: Numbers, right_rows: Numbers, out: Reals) -> None:
+def _dense_dots(left: Any, right: Any, left_rows: Numbers, right_rows: Numbers, out: Reals) -> None:
     for pair in range(len(out)):
         one, other, total = left_rows[pair], right_rows[pair], np.float32(0)
         for column in range(left.shape[1]):
-            total += left[one, column] * right[other, column]
+            total += np.float32(left[one, column]) * np.float32(right[other, column])
         out[pair] = total

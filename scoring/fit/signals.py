@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from kg.scoring.fit.likeness import Likeness
 from kg.scoring.fit.lineage import Lineage
 from kg.scoring.fit.network import Reals
-from kg.scoring.fit.products import Numbers, cells, dots, matrix
+from kg.scoring.fit.products import Numbers, cells, dots, matrix, sums
 
 Columns = dict[str, Reals]
 
@@ -53,9 +53,9 @@ class Signals:
             f"{name}_vector": likeness.vectors[name] for name in ("label", "text")
         }
         self._spaces |= {name: self.wording.bags[name] for name in _FAMILY_BAGS}
-        self._sums = {name: families @ space for name, space in self._spaces.items()}
+        self._sums = {name: sums(families, space) for name, space in self._spaces.items()}
         self._squares = {
-            name: (_squares(self._spaces[name]), _squares(sums)) for name, sums in self._sums.items()
+            name: (_squares(self._spaces[name]), _squares(total)) for name, total in self._sums.items()
         }
 
         self.first_parent = np.arange(size)
@@ -212,7 +212,7 @@ class Signals:
         wanted = matrix(
             wanted.row[kept], wanted.col[kept] >> 1, wanted.data[kept], (len(asked), lineage.size)
         )
-        expected = wanted @ likeness.vectors["text"]
+        expected = sums(wanted, likeness.vectors["text"])
         length = np.sqrt(_squares(expected)).clip(1e-6)
         columns["cos_expected"] = dots(expected, likeness.vectors["text"], row, parent) / length[row]
         for space in ("label", "text"):
@@ -252,11 +252,11 @@ class Signals:
 
     def _offspring(self, child: Numbers, parent: Numbers) -> Columns:
         """How like the child's own children the parent is. If it is much like them, it may be one of them."""
-        family, sums = self._family[2 * child], self._sums["text_vector"]
+        family, totals = self._family[2 * child], self._sums["text_vector"]
         member, text = cells(self.lineage.up, parent, 2 * child), self.likeness.vectors["text"]
-        shared = dots(text, sums, parent, family) - member
+        shared = dots(text, totals, parent, family) - member
         length = np.sqrt((self._squares["text_vector"][1][family] - member * (2 * shared + 1)).clip(0.5))
-        own = dots(text, sums, child, family) - member * dots(text, text, child, parent)
+        own = dots(text, totals, child, family) - member * dots(text, text, child, parent)
         return {"offspring_to_parent": shared / length, "offspring_to_child": own / length}
 
     def _analogies(self, child: Numbers, place: Numbers, member: Reals) -> Columns:

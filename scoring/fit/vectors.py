@@ -6,12 +6,11 @@ import numpy as np
 import polars as pl
 from xxhash import xxh3_64_intdigest
 
-from kg.scoring.fit.network import Reals
+from kg.scoring.fit.products import SCALE, Vectors
 from kg.scoring.measures.base import Resources
 from kg.scoring.thesaurus.encoder import MINILM, Encoder
 
 _STEP = 16_384  # texts that an interrupt may lose
-_SCALE = 400  # of the bytes that are kept; hardly any component of a unit vector is past 127 / 400
 
 
 class CachedEncoder:
@@ -23,7 +22,7 @@ class CachedEncoder:
         self.identity = self._encoder.identity
         self._cache = resources.cache.keyed("vectors", self.identity)
 
-    def __call__(self, texts: Sequence[str]) -> Reals:
+    def __call__(self, texts: Sequence[str]) -> Vectors:
         keys = pl.Series("key", [xxh3_64_intdigest(text.encode()) for text in texts], pl.UInt64)
         kept = self._cache.rows()
         known = [] if kept is None else [kept.filter(pl.col("key").is_in(keys.implode()))]
@@ -37,12 +36,10 @@ class CachedEncoder:
                 for first in range(0, len(places), _STEP):
                     some = places.slice(first, _STEP)
                     vectors = self._encoder.encode([texts[place] for place in some])
-                    small = (vectors * _SCALE).round().clip(-127, 127).astype(np.int8)
+                    small = (vectors * SCALE).round().clip(-127, 127).astype(np.int8)
                     known.append(pl.DataFrame({"key": keys.gather(some), "vector": small}))
                     self._cache.append(known[-1])
                     advance(len(some))
         rows = pl.concat(known).unique("key", keep="first")
         found = keys.to_frame().join(rows, on="key", how="left", maintain_order="left")
-        vectors = found["vector"].to_numpy().astype(np.float32)
-        vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(1)[:, None]
-        return vectors
+        return found["vector"].to_numpy(writable=True)

@@ -47,6 +47,7 @@ class Wording:
                     self._named[name].append(concept)
         self._beginnings = {name[:end] for name in self._named for end in range(1, len(name) + 1)}
 
+        self._openers = {name[0] for name in self._named if name}
         self._labels = labels
         self._narrowed: list[tuple[int, int]] = []
         self._found: dict[str, dict[tuple[int, int], float]] = {kind: {} for kind in LINKS}
@@ -63,7 +64,7 @@ class Wording:
         }
         self.narrows = matrix(*np.array(self._narrowed).reshape(-1, 2).T, 1, shape).sign()
         """Whether a label is another with nothing but modifiers, as "axillary bud" is "bud"."""
-        del self._labels, self._narrowed, self._found, self._named, self._beginnings
+        del self._labels, self._narrowed, self._openers, self._found, self._named, self._beginnings
 
         self.genus_phrases = [" ".join(self._keys[word] for word in genus) for genus in genera]
         self.label_lengths = np.array([len(label) for label in labels], np.float32)
@@ -84,19 +85,16 @@ class Wording:
         """For each kind of text, the stems of each concept, as ones."""
         self.has["all"] = self.has["names"].maximum(self.has["definition"])
         self.has["letters"] = _letter_runs(concepts["label"])
-        self.rarity = rarity = _rarity(self.has["all"])
-        weighted = {
-            kind: has.multiply(_rarity(has) if kind == "letters" else rarity).tocsr()
-            for kind, has in self.has.items()
-        }
-        self.bags = {
-            kind: _scaled(rows, np.sqrt(rows.power(2).sum(axis=1))) for kind, rows in weighted.items()
-        }
+        stems, letters = _rarity(self.has["all"]), _rarity(self.has["letters"])
+
+        def weighted(kind: str, power: int) -> csr_array:
+            rows = self.has[kind].multiply(letters if kind == "letters" else stems).tocsr()
+            totals = rows.power(power).sum(axis=1) ** (1 / power)
+            return rows.multiply(1 / totals.clip(1e-9)[:, None]).tocsr().astype(np.float32)
+
+        self.bags = {kind: weighted(kind, 2) for kind in self.has if kind not in ("names", "letters")}
         """The same, with rare stems weighing more, as unit rows."""
-        self.shares = {
-            kind: _scaled(weighted[kind], weighted[kind].sum(axis=1))
-            for kind in ("label", "letters", "genus", "definition")
-        }
+        self.shares = {kind: weighted(kind, 1) for kind in ("label", "letters", "genus", "definition")}
         """The same, as rows that add up to 1."""
         codes = np.random.default_rng(0).integers(1 << 40, size=len(self._keys))
         self.signatures = matrix(*_flat(labels), 1, (self._size, len(codes))).astype(np.int64) @ (
@@ -159,7 +157,7 @@ class Wording:
     def _matches(self, concept: int, words: Words) -> Iterator[tuple[int, int, int, bool]]:
         """Each other concept that `words` name, its start and end, and whether it is in no longer name."""
         covered = 0
-        for start in range(len(words)):
+        for start in [at for at, word in enumerate(words) if word in self._openers]:
             end, ends = start + 1, []
             while end <= len(words) and (name := words[start:end]) in self._beginnings:
                 if name in self._named and (end > start + 1 or self._is_content[name[0]]):
@@ -277,7 +275,3 @@ def _letter_runs(labels: pl.Series) -> csr_array:
 
 def _rarity(has: csr_array) -> Reals:
     return np.asarray(np.log((has.shape[0] + 20) / (has.sum(axis=0) + 1)), np.float32)
-
-
-def _scaled(rows: csr_array, totals: Reals) -> csr_array:
-    return rows.multiply(1 / totals.clip(1e-9)[:, None]).tocsr().astype(np.float32)

@@ -32,6 +32,13 @@ def test_a_sound_ontology_is_valid_with_grounds(audit, plants):
             ("taproot", "is_a", "root"),
         ),
         (
+            "root epidermis | part_of | root",
+            "root epidermis | is_a | root",
+            "part_of",
+            "part_of, not is_a: its definition places it in “root”",
+            ("root epidermis", "part_of", "root"),
+        ),
+        (
             "aerial root | is_a | root | A root that grows above the ground.",
             "root | is_a | aerial root",
             "reversed",

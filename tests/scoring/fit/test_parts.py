@@ -14,7 +14,7 @@ from kg.scoring.fit.audit import Audit
 from kg.scoring.fit.hierarchies import Hierarchies
 from kg.scoring.fit.lineage import Lineage
 from kg.scoring.fit.network import load_networks
-from kg.scoring.fit.products import cells, dots
+from kg.scoring.fit.products import SCALE, cells, dots, sums
 from kg.scoring.fit.vectors import CachedEncoder
 from kg.scoring.fit.wording import Wording
 from kg.scoring.hierarchy import Chains
@@ -52,15 +52,19 @@ def test_listed_products_are_those_of_the_whole_matrices():
     assert dots(left, right, rows, others) == pytest.approx(expected, abs=1e-5)
     dense = (side.toarray().astype(np.float32) for side in (left, right))
     assert dots(*dense, rows, others) == pytest.approx(expected, abs=1e-5)
+    vectors = random.integers(-127, 128, (50, 8), np.int8)
+    assert sums(left, vectors) == pytest.approx(left @ vectors / SCALE, abs=1e-5)
     assert cells(right, rows, others) == pytest.approx(right.toarray()[rows, others])
 
 
 def test_neighbours_are_found_without_comparing_all_pairs(monkeypatch):
     random = np.random.default_rng(0)
     vectors = np.repeat(random.normal(size=(200, 32)), 10, 0) + 0.3 * random.normal(size=(2000, 32))
-    vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
-    expected = np.argsort(-vectors @ vectors.T, axis=1)[:, 1:6]
-    assert (np.sort(likeness.nearest(vectors, 5)) == np.sort(expected)).all()
+    vectors = (100 * vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.int8)
+    products = vectors.astype(int) @ vectors.T.astype(int) * (1 - np.eye(2000, dtype=int))
+    expected = np.argsort(-products, axis=1)[:, :5]
+    exact = np.take_along_axis(products, likeness.nearest(vectors, 5), 1)
+    assert (exact == np.take_along_axis(products, expected, 1)).all()
     monkeypatch.setattr(likeness, "_EXACT", 400)
     found = likeness.nearest(vectors, 5)
     assert (found[:, :, None] == expected[:, None]).any(axis=2).mean() > 0.9
