@@ -9,6 +9,10 @@ import polars as pl
 from kg.corpus.language import Language
 from kg.corpus.patterns import Pattern
 
+# The names of the two local sources.
+CORPUS: Final = "the corpus"
+DEFINITIONS: Final = "the ontologies' definitions"
+
 HITS: Final = {
     "row": pl.Int64(),
     "pattern": pl.Int64(),

@@ -21,6 +21,14 @@ _ENTAILED, _CONTRADICTED = 0.99, 0.01
 _LINK = ["child", "relation", "parent"]
 
 
+def models_digest() -> str:
+    """Changes with the networks that the audit runs."""
+    from kg.scoring.entailment.model import digest
+    from kg.scoring.fit.network import weights_digest
+
+    return f"{weights_digest()} {digest()}"
+
+
 class Checking:
     def __init__(self, batch: Batch) -> None:
         self._batch, self._graph = batch, batch.graph
@@ -47,7 +55,8 @@ class Checking:
     def _findings(self) -> pl.DataFrame:
         from kg.scoring.fit.audit import Audit
         from kg.scoring.fit.likeness import Likeness
-        from kg.scoring.fit.network import load_networks, weights_digest
+        from kg.scoring.fit.network import load_networks
+        from kg.scoring.fit.second_reading import with_readings
         from kg.scoring.fit.vectors import CachedEncoder
 
         resources, language, loaded = self._batch.resources, self._graph.language, self._hierarchies
@@ -61,11 +70,15 @@ class Checking:
                     f"{error} The audit of axioms needs it. Try again online, or name a copy with "
                     "`kg validate --encoder DIR`."
                 ) from error
-            audit = Audit(likeness, loaded.axioms, load_networks())
-            return {"findings": audit.findings(resources.threads, resources.reporter)}
+            found = Audit(likeness, loaded.axioms, load_networks()).findings(
+                resources.threads, resources.reporter
+            )
+            return {
+                "findings": with_readings(loaded.axioms.hstack(found), loaded.concepts, language, resources)
+            }
 
-        key = f"{loaded.digest} {language.fingerprint} {encode.identity} {weights_digest()}"
-        return loaded.axioms.hstack(resources.cache.keyed("audit", key).get("findings", audited)["findings"])
+        key = f"{loaded.digest} {language.fingerprint} {encode.identity} {models_digest()}"
+        return resources.cache.keyed("audit", key).get("findings", audited)["findings"]
 
     def _hierarchical(self, triples: pl.DataFrame) -> list[pl.DataFrame]:
         uris = self._hierarchies.concepts["uri"]

@@ -118,14 +118,17 @@ def _clear(column: str) -> pl.Expr:
     return pl.col(column) >= _CLEAR
 
 
-def _naming(as_kind: pl.Expr, links: str, whose: pl.Expr, whom: str) -> list[Ground]:
-    """What one concept's own words say of another. `links` is the pattern of the columns that tell."""
+def _naming(as_kind: pl.Expr, links: str, whom: str, whose: str | None = None) -> list[Ground]:
+    """What the child's words, or those of `whose`, say of `whom`. `links` is the pattern of their columns."""
     genus, head, whole, owner = (_clear(links.format(kind)) for kind in ("genus", "head", "whole", "owner"))
+    definition, label = (
+        f"the {text} of " + pl.col(whose) if whose else pl.lit(f"its {text}") for text in ("definition", "label")
+    )
     return [
-        (as_kind & genus, pl.format("{} definition calls it a kind of {}", whose, whom)),
-        (as_kind & head, pl.format("{} label names a kind of {}", whose, whom)),
-        (~as_kind & whole, pl.format("{} definition places it in {}", whose, whom)),
-        (~as_kind & owner, pl.format("{} label names something of {}", whose, whom)),
+        (as_kind & genus, pl.format("{} calls it a kind of {}", definition, whom)),
+        (as_kind & head, pl.format("{} names a kind of {}", label, whom)),
+        (~as_kind & whole, pl.format("{} places it in {}", definition, whom)),
+        (~as_kind & owner, pl.format("{} names a part of {}", label, whom)),
     ]
 
 
@@ -151,8 +154,8 @@ def _analogies(column: str, how: pl.Expr) -> Ground:
 
 
 def _support() -> list[Ground]:
-    parent, its = pl.col("parent_label"), pl.lit("its")
-    direct = _naming(_IS_A, "{}", its, "parent_label")
+    parent = pl.col("parent_label")
+    direct = _naming(_IS_A, "{}", "parent_label")
     unnamed = ~pl.any_horizontal(holds for holds, _ in direct)
     return [
         *direct,
@@ -164,6 +167,7 @@ def _support() -> list[Ground]:
             unnamed & (pl.col("head_below") > 0.3),
             pl.format("its label names {}, which is under {}", "head_label", parent),
         ),
+        (unnamed & (pl.col("stated") > 0.5), pl.lit("its definition says so in other words")),
         (pl.col("near_parent") > 0, _among_nearest("parent", "under " + parent)),
         (unnamed & (pl.col("mention") > 0), "its definition mentions " + parent),
         (unnamed & (pl.col("inside") > 0), "its name holds " + parent),
@@ -175,7 +179,7 @@ def _elsewhere() -> list[Ground]:
     parent, rival, above = pl.col("parent_label"), pl.col("rival_label"), pl.col("rival_above")
     proposed, here = pl.col("proposed").is_not_null(), pl.col("near_parent")
     direct = [
-        (holds & proposed, text) for holds, text in _naming(_IS_A, "rival_{}", pl.lit("its"), "rival_label")
+        (holds & proposed, text) for holds, text in _naming(_IS_A, "rival_{}", "rival_label")
     ]
     unnamed = proposed & ~pl.any_horizontal(holds for holds, _ in direct)
     words = (
@@ -211,7 +215,7 @@ def _elsewhere() -> list[Ground]:
 
 def _reversed() -> list[Ground]:
     parent, child, peers = pl.col("parent_label"), pl.col("child_label"), pl.col("near_child")
-    direct = _naming(_IS_A, "{}_reversed", parent + "’s", "child_label")
+    direct = _naming(_IS_A, "{}_reversed", "child_label", "parent_label")
     unnamed = ~pl.any_horizontal(holds for holds, _ in direct)
     return [
         *direct,
@@ -234,7 +238,7 @@ def _reversed() -> list[Ground]:
 def _otherwise() -> list[Ground]:
     linked = pl.format("linked to {} by {}", "parent_label", "other")
     return [
-        *_naming(~_IS_A, "{}", pl.lit("its"), "parent_label"),
+        *_naming(~_IS_A, "{}", "parent_label"),
         (pl.col("near_otherwise") > pl.col("near_parent"), _among_nearest("otherwise", linked)),
         _analogies("analogies_otherwise", "by " + pl.col("other")),
     ]

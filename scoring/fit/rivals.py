@@ -88,7 +88,7 @@ class Contest:
     def weighed(self, ranker: Perceptron) -> tuple[Reals, Reals]:
         """What the judges see of each axiom, and the log odds of each rival that is not yet a parent."""
         count, present = len(self.rivals), self.rivals >= 0
-        odds = ranker.logits(self.rows)[:, 0].clip(ABSENT + 0.1)
+        odds = ranker.logits(self.rows)[:, 0].clip(ABSENT + 0.1, 30)
         own, reverse, otherwise = odds[: 3 * count].reshape(3, count)
         scores = np.full(present.shape, ABSENT, np.float32)
         scores[present] = odds[3 * count :]

@@ -4,30 +4,114 @@ from typing import Any
 
 import polars as pl
 
+from kg.corpus.counts import DEFINITIONS
 from kg.model import RELATIONS
 from kg.scoring.measures.base import Batch, Options
 from kg.scoring.measures.entailment import ENTAILMENT, REFUTED, Entailment
+from kg.scoring.measures.fit import FIT, FITS, MISFITS
 from kg.scoring.measures.plausibility import PLAUSIBILITY
 
 _REFUTED_BELOW = 0.05
+_DISPUTED = 0.1  # the fit below which one passage is not enough to make an axiom valid
+_STATED, _FIT, _BY_ONTOLOGY = pl.col("entailment") > 0.5, pl.col("fit"), pl.col("basis") == "ontology"
 
 
 class Confidence(Entailment):
     def settings(self, options: Options) -> dict[str, Any]:
-        return ENTAILMENT.settings(options) | PLAUSIBILITY.settings(options)
+        return ENTAILMENT.settings(options) | PLAUSIBILITY.settings(options) | FIT.settings(options)
 
     def compute(self, batch: Batch, options: Options) -> pl.DataFrame:
-        table = batch.scores(ENTAILMENT, options).hstack(_plausibility(batch, options))
-        return table.with_columns(entailment="value").with_columns(value=_combined().round(6))
+        fit = batch.scores(FIT, options).select("fit", "support", "doubt", "proposal", grounds="evidence")
+        return _with_ontology(_from_text(batch, options, fit["fit"].is_not_null()).hstack(fit))
 
     def passes(self) -> pl.Expr:
         # Plausibility may lift a score over a low theta, but is no ground.
-        return super().passes() & (pl.col("entailment") > pl.min_horizontal("theta", 0.5))
+        stated = super().passes() & (pl.col("entailment") > pl.min_horizontal("theta", 0.5))
+        return pl.when(_BY_ONTOLOGY).then(FIT.passes()).otherwise(stated)
 
     def rule(self, passes: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
-        against, reason = super().rule(passes)
-        plausible = reason.str.starts_with("not stated") & (pl.col("plausibility") > PLAUSIBILITY.theta)
-        return against, pl.when(plausible).then("plausible, but " + reason).otherwise(reason)
+        (refuted, read), (misfits, audited) = super().rule(passes), FIT.rule(passes)
+        plausible = read.str.starts_with("not stated") & (pl.col("plausibility") > PLAUSIBILITY.theta)
+        reason = (
+            pl.when(_BY_ONTOLOGY & _STATED)
+            .then(audited + "; but a passage states it")
+            .when(_BY_ONTOLOGY & refuted)
+            .then(
+                audited
+                + pl.when(FITS).then(pl.lit("; but ")).otherwise(pl.lit("; "))
+                + "a passage says otherwise"
+            )
+            .when(_BY_ONTOLOGY)
+            .then(audited)
+            .when(FITS)
+            .then(read + ", and fits: " + pl.col("support"))
+            .when(plausible)
+            .then("plausible, but " + read)
+            .otherwise(read)
+        )
+        return pl.when(_BY_ONTOLOGY).then(misfits).otherwise(refuted), reason
+
+    def quotes(self, passes: pl.Expr) -> pl.Expr:
+        return _BY_ONTOLOGY | super().quotes(passes)
+
+
+def _from_text(batch: Batch, options: Options, audited: pl.Series) -> pl.DataFrame:
+    """With no corpus the only text is the definitions, which do not count twice, nor for their own axioms."""
+    unread = (audited | (batch.triples["axioms"].list.len().fill_null(0) > 0)) & (
+        batch.source.name == DEFINITIONS
+    )
+    texts, numbers = (
+        ("finding", "evidence", "document", "place", "failed"),
+        ("value", "entailment", "plausibility"),
+    )
+    schema = {
+        **dict.fromkeys(texts, pl.String()),
+        **dict.fromkeys(numbers, pl.Float64()),
+        "by_patterns": pl.Boolean(),
+    }
+    reason = pl.lit("only `is_a` and `part_of` axioms can be checked without a corpus")
+    parts = [
+        pl.DataFrame(schema=schema)
+        .clear(int(unread.sum()))
+        .with_columns(absent=reason, row=unread.arg_true())
+    ]
+    if not unread.all():
+        if unread.any():
+            batch = Batch(batch.triples.filter(~unread), batch.source, batch.graph, batch.resources)
+        table = batch.scores(ENTAILMENT, options).hstack(_plausibility(batch, options))
+        table = table.with_columns(entailment="value").with_columns(value=_combined())
+        parts.append(table.with_columns(row=(~unread).arg_true()))
+    return pl.concat(parts, how="diagonal").sort("row").drop("row")
+
+
+def _with_ontology(table: pl.DataFrame) -> pl.DataFrame:
+    """The text may settle what the audit left open, and add to what it found. It overturns none of that."""
+    stated, refuted, text = _STATED.fill_null(False), REFUTED.fill_null(False), pl.col("value")
+    confirmed = stated & ((_FIT >= _DISPUTED) | pl.col("doubt").is_null())
+    failed = pl.col("failed").is_not_null()
+    by_text = _FIT.is_null() | confirmed | ((refuted | failed) & ~FITS & ~MISFITS)
+    value = (
+        pl.when(_FIT.is_null())
+        .then(text)
+        .when(confirmed)
+        .then(1 - (1 - text) * (2 - 2 * _FIT).clip(upper_bound=1))
+        .when(refuted & FITS)
+        .then(0.5 + (_FIT - 0.5) / 2)
+        .when(refuted)
+        .then(pl.min_horizontal(_FIT, text))
+        .otherwise(_FIT)
+    )
+    quoted = pl.when(stated | refuted).then("In the text: " + pl.col("evidence"))
+    return table.with_columns(
+        pl.when(by_text).then(pl.col("absent", "failed")),
+        pl.when(by_text | stated | refuted).then(pl.col("document", "place")),
+        value=value.round(6),
+        basis=pl.when(by_text).then(pl.lit("text")).otherwise(pl.lit("ontology")),
+        evidence=pl.when(by_text)
+        .then("evidence")
+        .otherwise(pl.concat_str("grounds", quoted, separator="\n", ignore_nulls=True)),
+        proposal=pl.when(~confirmed).then("proposal"),
+    )
 
 
 def _plausibility(batch: Batch, options: Options) -> pl.DataFrame:

@@ -4,8 +4,12 @@ from typing import Any
 
 import polars as pl
 
-from kg.scoring.fit.checking import DOUBTFUL, UNDECIDED, Checking
+from kg.scoring.fit.checking import DOUBTFUL, UNDECIDED, Checking, models_digest
 from kg.scoring.measures.base import Batch, Measure, Options
+
+_FIT, _SUPPORT, _DOUBT = pl.col("fit"), pl.col("support"), pl.col("doubt")
+FITS = _FIT > UNDECIDED
+MISFITS = (_FIT < DOUBTFUL) & _DOUBT.is_not_null()
 
 
 class Fit(Measure):
@@ -15,44 +19,39 @@ class Fit(Measure):
     """
 
     def settings(self, options: Options) -> dict[str, Any]:
-        from kg.scoring.fit.network import weights_digest
-
-        return {"model": weights_digest()}
+        return {"audit": models_digest()}
 
     def compute(self, batch: Batch, options: Options) -> pl.DataFrame:
-        fits = pl.col("value") > UNDECIDED
-        return (
-            Checking(batch)
-            .rows()
-            .select(
-                "value",
-                "support",
-                "doubt",
-                absent=pl.when(pl.col("value").is_null()).then(
-                    pl.lit("no loaded ontology places one of the terms under the other")
-                ),
-                failed=pl.lit(None, pl.String),
-                basis=pl.lit("ontology"),
-                evidence=pl.when(fits).then("evidence_for").otherwise("evidence_against"),
-                proposal=pl.when(~fits).then("proposal"),
-            )
+        silent = pl.lit("no loaded ontology places one of the terms under the other")
+        rows = Checking(batch).rows().with_columns(fit=pl.col("value").round(6))
+        return rows.select(
+            _FIT,
+            _SUPPORT,
+            _DOUBT,
+            value=_FIT,
+            absent=pl.when(_FIT.is_null()).then(silent),
+            failed=pl.lit(None, pl.String),
+            basis=pl.lit("ontology"),
+            evidence=pl.when(FITS).then("evidence_for").otherwise("evidence_against"),
+            proposal=pl.when(_FIT < UNDECIDED).then("proposal"),
         )
 
+    def passes(self) -> pl.Expr:
+        return super().passes() & _SUPPORT.is_not_null()
+
     def rule(self, passes: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
-        value, doubt = pl.col("value"), pl.col("doubt")
-        against = (value < DOUBTFUL) & doubt.is_not_null()
         reason = (
             pl.when(passes)
-            .then("fits: " + pl.col("support").fill_null("its value is above theta"))
-            .when(against)
-            .then("probably " + doubt)
-            .when((value < UNDECIDED) & doubt.is_not_null())
-            .then("perhaps " + doubt)
-            .when(value > UNDECIDED)
-            .then("fits, but not above theta: " + pl.col("support"))
+            .then("fits: " + _SUPPORT)
+            .when(MISFITS)
+            .then("probably " + _DOUBT)
+            .when((_FIT < UNDECIDED) & _DOUBT.is_not_null())
+            .then("perhaps " + _DOUBT)
+            .when(FITS)
+            .then("fits, but the score is not above theta: " + _SUPPORT)
             .otherwise(pl.lit("the rest of the ontology says too little for or against it"))
         )
-        return against, reason
+        return MISFITS, reason
 
 
 FIT = Fit("fit", UNDECIDED, 1)

@@ -42,7 +42,7 @@ def test_a_sound_ontology_is_valid_with_grounds(audit, plants):
             "aerial root | is_a | root | A root that grows above the ground.",
             "root | is_a | aerial root",
             "reversed",
-            "reversed: “aerial root”’s label names a kind of “root”",
+            "reversed: the label of “aerial root” names a kind of “root”",
             ("aerial root", "is_a", "root"),
         ),
     ],
@@ -156,3 +156,24 @@ def test_a_folder_without_the_encoder_is_named(audit, workspace, tmp_path):
     audit("axillary bud | is_a | bud")
     with pytest.raises(InputError, match="Give a folder with a copy of"):
         workspace.validate(encoder=tmp_path, rescore=True)
+
+
+def test_text_adds_to_the_ontology_and_takes_nothing_away(audit, plants, workspace, tmp_path):
+    lines = plants.replace("taproot | is_a | root", "taproot | is_a | plant cell") + "zork | is_a | blivet"
+    alone = audit(lines, "confidence")
+    assert all(row["confidence"] == row["fit"] for row in audit(lines).values())
+    (tmp_path / "book.txt").write_text(
+        "A stolon is a stem.\n\nA bract is not a leaf.\n\nA taproot is a plant cell.\n\nA zork is a blivet.\n"
+    )
+    workspace.load(tmp_path / "book.txt")
+    rows = audit(lines, "confidence")
+    assert statuses(rows, "valid") == statuses(alone, "valid") | {"zork is_a blivet"}
+    assert statuses(rows, "invalid") == statuses(alone, "invalid") == {"taproot is_a plant cell"}
+    stated, denied = rows["stolon is_a stem"], rows["bract is_a leaf"]
+    assert (stated["basis"], stated["evidence"]) == ("text", "A stolon is a stem.")
+    assert stated["reason"].startswith("stated in the text, and fits: its definition")
+    assert stated["confidence"] > alone["stolon is_a stem"]["confidence"]
+    assert denied["reason"].endswith("; but a passage says otherwise")
+    assert "In the text: A bract is not a leaf." in denied["evidence"]
+    assert rows["taproot is_a plant cell"]["proposal"] == "root"
+    assert rows["xylem is_a plant tissue"]["reason"] == alone["xylem is_a plant tissue"]["reason"]
