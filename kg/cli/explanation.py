@@ -57,7 +57,8 @@ def print_explanation(explanation: "pl.DataFrame") -> None:
 
 def _print_grounds(row: dict[str, Any]) -> None:
     passages = row["passages"]
-    if row["evidence"] and not any(passage["text"] in row["evidence"] for passage in passages):
+    from_text = row["document"] and row["basis"] != "ontology"
+    if row["evidence"] and not (from_text and any(each["text"] in row["evidence"] for each in passages)):
         _say("\nEvidence:")
         _quote(row["evidence"], row)
     if passages:

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from kg.progress import Reporter
 from kg.scoring.fit.likeness import Likeness
@@ -11,14 +12,15 @@ from kg.scoring.fit.lineage import Lineage
 from kg.scoring.fit.network import Networks, Reals
 from kg.scoring.fit.products import Numbers, cells, dots
 from kg.scoring.fit.rivals import ABSENT, Contest, candidates, stacked
-from kg.scoring.fit.signals import Signals
+from kg.scoring.fit.signals import Columns, Signals
 
 FAULTS = ("parent", "direction", "relation")
 
 # A thesaurus, or a whole that lists its parts, promises less than a subclass axiom does. The odds that such
 # an axiom is wrong are divided by this, and `broader` may mean a part as well as a kind.
 _LENIENCE = 3
-# "bud is_a axillary bud" contradicts its own labels, so the odds that it is reversed are multiplied by this.
+# "bud is_a axillary bud" contradicts its own labels. The networks lean on the neighbours too, and are too
+# unsure of such an axiom where there are few, so its odds are multiplied by this.
 _CONTRADICTION = 5
 _BLOCK = 1024
 _SHOWN, _LEAST_CLOSENESS = 10, 0.3  # the nearest concepts that a reason counts
@@ -70,10 +72,7 @@ class Audit:
         seen, rivals = contest.weighed(self._networks.ranker)
         odds = self._networks.odds(seen)
         own = dict(zip(contest.names, contest.rows[: len(axioms)].T, strict=True))
-        lineage = self._signals.lineage
-        narrower = cells(self._signals.wording.narrows, lineage.parent[axioms], lineage.child[axioms]) > 0
-        contradicted = narrower & (own["part_of"] == 0) & (own["genus"] == 0) & ~self._loose[axioms]
-        odds[contradicted, FAULTS.index("direction")] *= _CONTRADICTION
+        odds[self._contradictions(axioms, own)] *= _CONTRADICTION
         odds[self._loose[axioms], FAULTS.index("relation")] = 0
         odds[(self._loose | self._promised)[axioms]] /= _LENIENCE
         best = rivals.argmax(axis=1)[:, None]
@@ -90,6 +89,18 @@ class Audit:
                 **self._surroundings(axioms, rival),
             }
         )
+
+    def _contradictions(self, axioms: Numbers, own: Columns) -> NDArray[np.bool_]:
+        """For each axiom and fault, whether the concepts' own words state that fault outright."""
+        lineage, is_a = self._signals.lineage, own["part_of"] == 0
+        narrower = cells(self._signals.wording.narrows, lineage.parent[axioms], lineage.child[axioms]) > 0
+        as_kind, as_part = own["genus"], own["whole"]
+        direction = is_a & narrower & (as_kind == 0)
+        relation = np.where(
+            is_a, (as_part == 1) & (as_kind + own["head"] == 0), (as_kind == 1) & (as_part == 0)
+        )
+        found = np.column_stack([np.zeros_like(is_a), direction, relation])
+        return np.asarray(found & ~(self._loose | self._promised)[axioms, None])
 
     def _surroundings(self, axioms: Numbers, rival: Numbers) -> dict[str, np.ndarray]:
         """The concepts that the child names and those nearest to it, and where they stand."""

@@ -122,7 +122,8 @@ def _naming(as_kind: pl.Expr, links: str, whom: str, whose: str | None = None) -
     """What the child's words, or those of `whose`, say of `whom`. `links` is the pattern of their columns."""
     genus, head, whole, owner = (_clear(links.format(kind)) for kind in ("genus", "head", "whole", "owner"))
     definition, label = (
-        f"the {text} of " + pl.col(whose) if whose else pl.lit(f"its {text}") for text in ("definition", "label")
+        f"the {text} of " + pl.col(whose) if whose else pl.lit(f"its {text}")
+        for text in ("definition", "label")
     )
     return [
         (as_kind & genus, pl.format("{} calls it a kind of {}", definition, whom)),
@@ -178,9 +179,7 @@ def _support() -> list[Ground]:
 def _elsewhere() -> list[Ground]:
     parent, rival, above = pl.col("parent_label"), pl.col("rival_label"), pl.col("rival_above")
     proposed, here = pl.col("proposed").is_not_null(), pl.col("near_parent")
-    direct = [
-        (holds & proposed, text) for holds, text in _naming(_IS_A, "rival_{}", "rival_label")
-    ]
+    direct = [(holds & proposed, text) for holds, text in _naming(_IS_A, "rival_{}", "rival_label")]
     unnamed = proposed & ~pl.any_horizontal(holds for holds, _ in direct)
     words = (
         pl.when(pl.col("child_defined") > 0)
