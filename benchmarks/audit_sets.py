@@ -18,7 +18,7 @@ from kg.loaders.ontology.vocabulary import OBO, PREFIXES
 from kg.scoring.fit import network
 from kg.scoring.fit.hierarchies import Hierarchies
 from kg.scoring.fit.vectors import CachedEncoder
-from kg.scoring.measures.base import Resources
+from kg.scoring.measure import Resources
 
 FILES = {
     "ENVO": "hierarchies/envo-basic.obo",

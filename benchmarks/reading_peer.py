@@ -79,7 +79,7 @@ def compare(name: str, python: str, count: int, share: float) -> list[object]:
 def passages(workspace: Workspace, triples: pl.DataFrame) -> list[list[dict[str, str]]]:
     from kg.jobs.count_sources import local_counts
     from kg.scoring.entailment.findings import findings
-    from kg.scoring.measures.base import Batch
+    from kg.scoring.measure import Batch
 
     state, found = workspace.state, []
     named = state.view().named(triples).with_columns(documents=pl.concat_list("document"))

@@ -17,7 +17,7 @@ from kg.corpus.indexer import Indexer
 from kg.errors import InputError
 from kg.files import remove
 from kg.progress import Reporter
-from kg.scoring.measures.base import Resources
+from kg.scoring.measure import Resources
 from kg.store.embedded import EmbeddedStore
 from kg.store.protocol import GraphStore, Transaction
 from kg.view import View

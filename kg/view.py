@@ -30,8 +30,8 @@ from kg.model import (
     verdict_score,
 )
 from kg.relations import oriented, respelled, stored_spellings
+from kg.scoring.measure import Measure, Options
 from kg.scoring.measures import MEASURES, default_measure, measure_named
-from kg.scoring.measures.base import Measure, Options
 from kg.scoring.verdicts import Validation
 from kg.store.protocol import Snapshot
 

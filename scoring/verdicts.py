@@ -8,7 +8,7 @@ import polars as pl
 
 from kg.errors import InputError
 from kg.model import GROUNDS
-from kg.scoring.measures.base import Measure, Options
+from kg.scoring.measure import Measure, Options
 
 STRICT = "strict rule: "
 

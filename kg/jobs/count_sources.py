@@ -9,13 +9,11 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from kg.corpus.counts import CORPUS as CORPUS
-from kg.corpus.counts import DEFINITIONS as DEFINITIONS
-from kg.corpus.counts import CountSource
+from kg.corpus.counts import CORPUS, DEFINITIONS, CountSource
 from kg.corpus.index import Corpus
 from kg.corpus.indexer import Indexer
 from kg.errors import InputError
-from kg.scoring.measures.base import Measure
+from kg.scoring.measure import Measure
 from kg.state import Change, State
 
 

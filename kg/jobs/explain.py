@@ -10,8 +10,8 @@ from kg.jobs.count_sources import Service, count_source, local_text, offered_by
 from kg.judgments import judged_triples
 from kg.model import MAX_TERM_LENGTH, STATEMENT, name_of
 from kg.scoring import formulas
+from kg.scoring.measure import Batch, Options
 from kg.scoring.measures import MEASURES
-from kg.scoring.measures.base import Batch, Options
 from kg.scoring.measures.cooccurrence import pairs_of
 from kg.scoring.measures.entailment import ENTAILMENT
 from kg.scoring.measures.patterns import PatternMeasure, hits_of, patterns_of

@@ -5,14 +5,14 @@ from typing import Any
 
 import polars as pl
 
-from kg.corpus.counts import CountSource
+from kg.corpus.counts import CORPUS, DEFINITIONS, CountSource
 from kg.corpus.index import fingerprint
 from kg.errors import InputError
 from kg.invalidations import mark_stale
-from kg.jobs.count_sources import CORPUS, DEFINITIONS, local_counts
+from kg.jobs.count_sources import local_counts
 from kg.model import measure_columns
+from kg.scoring.measure import Batch, Measure, Options
 from kg.scoring.measures import MEASURES
-from kg.scoring.measures.base import Batch, Measure, Options
 from kg.settings import ScoreRecord
 from kg.state import Change, State
 from kg.view import all_stale

@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 
 import polars as pl
 
-from kg.jobs.count_sources import CORPUS, DEFINITIONS, Service
+from kg.corpus.counts import CORPUS, DEFINITIONS
+from kg.jobs.count_sources import Service
 from kg.jobs.validate import validate
-from kg.scoring.measures.base import Measure, Options
+from kg.scoring.measure import Measure, Options
 from kg.scoring.verdicts import Validation
 from kg.state import State
 from kg.view import Selection, View

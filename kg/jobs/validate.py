@@ -6,16 +6,17 @@ from dataclasses import asdict, replace
 
 import polars as pl
 
+from kg.corpus.counts import DEFINITIONS
 from kg.errors import InputError
-from kg.jobs.count_sources import DEFINITIONS, Service, count_source, offered_by
+from kg.jobs.count_sources import Service, count_source, offered_by
 from kg.jobs.parse import Choice, chosen_models
 from kg.jobs.rescoring import Rescoring
 from kg.judgments import judged_triples
 from kg.model import STATUSES
 from kg.progress import Reporter
 from kg.scoring.fit.hierarchies import RELATIONS as AUDITED
+from kg.scoring.measure import Batch, Measure, Options
 from kg.scoring.measures import MEASURES, default_measure, measures_named
-from kg.scoring.measures.base import Batch, Measure, Options
 from kg.scoring.measures.confidence import CONFIDENCE
 from kg.scoring.measures.entailment import READER_FAILED, Entailment
 from kg.scoring.measures.fit import FIT

@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from kg.errors import InputError
 from kg.scoring.entailment.readers import Question, Reading
 from kg.scoring.entailment.wording import plain, relation_phrase
-from kg.scoring.measures.base import Resources
+from kg.scoring.measure import Resources
 from kg.scoring.remote.connection import Connection, Faulty, RequestRules, Unanswered
 
 KEY = "KG_READER_KEY"

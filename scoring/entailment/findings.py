@@ -14,7 +14,7 @@ from kg.scoring.entailment.names import names_of
 from kg.scoring.entailment.readers import BuiltInReader, Readings
 from kg.scoring.entailment.weighing import FIRM, Claim, Finding, by_patterns, by_reading, narrow, sentences_of
 from kg.scoring.entailment.wording import relation_phrase
-from kg.scoring.measures.base import Batch
+from kg.scoring.measure import Batch
 from kg.scoring.plausibility.cues import CLEAR, cues_for
 
 _TEXT, _FLOAT = pl.String(), pl.Float64()

@@ -3,7 +3,7 @@
 import re
 
 from kg.scoring.entailment.wording import plain
-from kg.scoring.measures.base import Batch
+from kg.scoring.measure import Batch
 
 _MOST = 12
 

@@ -8,7 +8,7 @@ from kg.errors import ServiceError
 from kg.model import EXACT, STATEMENT
 from kg.scoring.fit.hierarchies import RELATIONS, Hierarchies
 from kg.scoring.fit.proposals import REVERSED
-from kg.scoring.measures.base import Batch
+from kg.scoring.measure import Batch
 
 DOUBTFUL = 0.03
 """The value below which an axiom is `invalid`, if there is a ground to show."""

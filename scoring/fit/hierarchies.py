@@ -7,7 +7,7 @@ import polars as pl
 from xxhash import xxh3_64
 
 from kg.model import EXACT
-from kg.scoring.measures.base import Graph
+from kg.scoring.measure import Graph
 
 RELATIONS = ("is_a", "part_of")
 """In arrays, a relation is its position here."""

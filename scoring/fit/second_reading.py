@@ -7,7 +7,7 @@ import polars as pl
 from kg.corpus.language import Language
 from kg.scoring.entailment.readers import BuiltInReader, Question, Readings
 from kg.scoring.fit.hierarchies import RELATIONS
-from kg.scoring.measures.base import Resources
+from kg.scoring.measure import Resources
 
 # Reading is slow, and changes few verdicts outside these values.
 _LOWEST, _HIGHEST = 0.005, 0.5

@@ -7,7 +7,7 @@ import polars as pl
 from xxhash import xxh3_64_intdigest
 
 from kg.scoring.fit.products import SCALE, Vectors
-from kg.scoring.measures.base import Resources
+from kg.scoring.measure import Resources
 from kg.scoring.thesaurus.encoder import MINILM, Encoder
 
 _STEP = 16_384  # texts that an interrupt may lose

@@ -1,11 +1,11 @@
-"""The catalogue of measures. Each kind has a file here, and `base` says what a measure is."""
+"""The catalogue of measures. Each kind has a file here, and `kg.scoring.measure` says what a measure is."""
 
 from collections.abc import Callable, Iterable
 
 from kg.errors import require_choice
 from kg.scoring import formulas
 from kg.scoring.formulas import Formula
-from kg.scoring.measures.base import Measure
+from kg.scoring.measure import Measure
 from kg.scoring.measures.confidence import CONFIDENCE
 from kg.scoring.measures.cooccurrence import Cooccurrence, FrequencyMeasure
 from kg.scoring.measures.entailment import ENTAILMENT

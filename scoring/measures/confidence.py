@@ -6,7 +6,7 @@ import polars as pl
 
 from kg.corpus.counts import DEFINITIONS
 from kg.model import RELATIONS
-from kg.scoring.measures.base import Batch, Options
+from kg.scoring.measure import Batch, Options
 from kg.scoring.measures.entailment import ENTAILMENT, REFUTED, Entailment
 from kg.scoring.measures.fit import FIT, FITS, MISFITS
 from kg.scoring.measures.plausibility import PLAUSIBILITY

@@ -9,7 +9,7 @@ import polars as pl
 from kg.corpus.counts import Counts
 from kg.scoring import formulas
 from kg.scoring.formulas import IMPOSSIBLE, Floats, arrays
-from kg.scoring.measures.base import Batch, Measure, Options, counted
+from kg.scoring.measure import Batch, Measure, Options, counted
 
 ENOUGH_UNITS = 20
 """How many units must hold each term before a low co-occurrence counts against a triple."""

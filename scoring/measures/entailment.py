@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from kg.scoring.measures.base import Batch, Measure, Options
+from kg.scoring.measure import Batch, Measure, Options
 
 _REASONS = {
     "denied": "denied: a passage says otherwise",

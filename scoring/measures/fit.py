@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from kg.scoring.fit.checking import DOUBTFUL, UNDECIDED, Checking, models_digest
-from kg.scoring.measures.base import Batch, Measure, Options
+from kg.scoring.measure import Batch, Measure, Options
 
 _FIT, _SUPPORT, _DOUBT = pl.col("fit"), pl.col("support"), pl.col("doubt")
 FITS = _FIT > UNDECIDED

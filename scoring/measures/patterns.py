@@ -9,7 +9,7 @@ from kg.corpus.counts import Counts
 from kg.corpus.patterns import Pattern
 from kg.scoring import formulas
 from kg.scoring.formulas import IMPOSSIBLE, Formula, arrays
-from kg.scoring.measures.base import Batch, Measure, Options, counted
+from kg.scoring.measure import Batch, Measure, Options, counted
 
 
 class Combination(StrEnum):

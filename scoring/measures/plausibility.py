@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from kg.scoring.measures.base import Batch, Measure, Options, counted
+from kg.scoring.measure import Batch, Measure, Options, counted
 from kg.scoring.plausibility.model import shipped_model
 
 DOUBTFUL = 0.2

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from kg.corpus.counts import HITS, Counts
 from kg.corpus.language import load_language
+from kg.scoring.measure import Batch, Options
 from kg.scoring.measures import MEASURES
-from kg.scoring.measures.base import Batch, Options
 from kg.scoring.verdicts import Validation
 
 BY_COUNTS = [measure for measure in MEASURES.values() if measure.needs in ("patterns", "pairs")]

@@ -12,8 +12,8 @@ from kg.corpus.language import load_language
 from kg.errors import InputError
 from kg.jobs.count_sources import offered_by
 from kg.scoring.evaluation.metrics import at_theta
+from kg.scoring.measure import Batch, Options
 from kg.scoring.measures import MEASURES, default_measure, plausibility
-from kg.scoring.measures.base import Batch, Options
 from kg.scoring.plausibility import features, spaces
 from kg.scoring.plausibility.background import known_spaces
 from kg.scoring.plausibility.cues import CUES, cues_for

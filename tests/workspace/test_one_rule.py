@@ -9,8 +9,8 @@ import pytest
 
 from kg import Selection, Workspace
 from kg.derivation import edges_of, rebuild, replace_rows
+from kg.scoring.measure import Measure
 from kg.scoring.measures import MEASURES
-from kg.scoring.measures.base import Measure
 
 TEXT = "Herbs such as basil grow. Basil is a herb. The blade is part of the hoe. Alice works at Acme.\n"
 STAFF = "subject,relation,object\nalice,WORKS_AT,acme\nbob,worksAt,acme\n"

@@ -18,7 +18,7 @@ from kg.scoring.fit.products import SCALE, cells, dots, sums
 from kg.scoring.fit.vectors import CachedEncoder
 from kg.scoring.fit.wording import Wording
 from kg.scoring.hierarchy import Chains
-from kg.scoring.measures.base import Resources
+from kg.scoring.measure import Resources
 
 SIZE = 8
 AXIOM = st.tuples(st.integers(0, SIZE - 1), st.integers(0, 1), st.integers(0, SIZE - 1))
