@@ -9,7 +9,7 @@ import pytest
 
 from kg import Workspace
 from kg.model import FORMAT_VERSION
-from tests.store.released.write import TABLES
+from tests.store.released.write import FILES, TABLES
 
 ARCHIVES = sorted((Path(__file__).parent / "released").glob("format-*.zip"))
 
@@ -82,3 +82,30 @@ def test_the_first_write_upgrades_it_and_keeps_what_people_decided(released):
     assert found.rows() == [(2, "valid")]
     for table in ("concepts", "subclasses", "labels", "related", "suggestions"):
         assert_holds(workspace.store.snapshot().read(table), shown[table])
+
+
+@pytest.fixture
+def moved(released, tmp_path):
+    """The workspace, with its files beside it in their new place."""
+    for name, content in FILES.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(content)
+    return released[0]
+
+
+def test_moved_before_its_first_write_it_keeps_its_sources_and_its_sheet(moved, tmp_path):
+    sources, words = moved.status()["source"], moved.counts()["words"].item()
+    assert not moved.status()["gone"].any()
+    moved.judge("handle", "part_of", "rake", 0, rater="ana")
+    history = moved.judgments(history=True).height
+    (tmp_path / "triples.csv").write_text("subject,relation,object\nhandle,part_of,rake\n")
+    (tmp_path / "garden.ttl").write_text(FILES["garden.ttl"].replace('"herb"', '"potherb"'))
+    moved.load(*(tmp_path / name for name in ("garden.ttl", "triples.csv", "texts", "ana.csv")))
+    assert moved.status()["source"].equals(sources)
+    assert (moved.counts()["words"].item(), moved.judgments(history=True).height) == (words, history)
+    assert set(moved.triples()["subject"]) == {"basil", "handle", "mint"}
+    judged = moved.triples()["subject", "object", "judgment"].drop_nulls()
+    assert judged.rows() == [("handle", "rake", 0), ("mint", "potherb", 2)]
+    (tmp_path / "ana.csv").write_text(FILES["ana.csv"].replace(",2", ",1"))
+    moved.load(tmp_path / "ana.csv")
+    assert moved.votes(rater="ana")["value"].to_list() == [1]
