@@ -46,7 +46,9 @@ def telling_keys(keys: Iterable[str]) -> list[str]:
 
 def as_claim(description: pl.Expr) -> pl.Expr:
     """A description as running text, in which each merged part ends a sentence."""
-    parts = unquoted(description).str.replace_all(rf'[.\s]*"?{SEPARATOR}"?\s*', ". ")
+    # A language model that mistypes LightRAG's delimiter <|> leaves the next fields in the description.
+    whole = description.str.replace_all(rf'"\s*(?:<?\|>|<\||<")[^<]*({SEPARATOR}|$)', "$1")
+    parts = unquoted(whole).str.replace_all(rf'[.\s]*"?{SEPARATOR}"?\s*', ". ")
     return parts.str.replace_all(r"\s+", " ").replace("", None)
 
 

@@ -213,7 +213,7 @@ def test_a_row_with_a_sentence_is_checked_against_it(load, workspace):
 
 def test_a_description_is_the_claim_of_an_edge_with_no_relation(load, workspace):
     edge = {
-        "description": "Dill is a herb<SEP>It is tall.",
+        "description": 'Dill is a herb"|>"kind<SEP>It is tall.',
         "source_id": "chunk-1<SEP>chunk-2",
         "keywords": "x",
     }
