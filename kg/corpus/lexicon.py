@@ -79,11 +79,11 @@ def hashed(forms: pl.Series, language: Language) -> tuple[Hashes, Traits]:
 def _spellings(forms: pl.Series, language: Language) -> pl.DataFrame:
     """Each `form`, its `plain` spelling, that in lower case as `word`, and the traits of its `case`."""
     # Normalising and reading case are slow, so each is done only to the few forms that need it.
-    odd = forms.str.contains("^-.|[^\\x00-\\x7f]").arg_true()
+    joined, odd = (forms.str.contains(pattern).arg_true() for pattern in ("^-.", "[^\\x00-\\x7f]"))
     tidy = (
         forms.gather(odd).str.replace("^[-‐‑–](.)", "$1").str.normalize("NFKC").str.replace_many(_LOOKALIKES)
     )
-    plain = forms.clone().scatter(odd, tidy)
+    plain = forms.clone().scatter(joined, forms.gather(joined).str.slice(1)).scatter(odd, tidy)
     words = plain.str.to_lowercase().scatter(odd, _folded(tidy.str.to_lowercase(), language))
     capital, small = (plain.str.contains(letter).to_numpy() for letter in (r"^\p{Lu}", r"\p{Ll}"))
     case = capital * np.uint16(CAPITAL) + small * np.uint16(SMALL_LETTER)

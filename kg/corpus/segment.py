@@ -26,6 +26,12 @@ from kg.files import write_atomically, zstd
 _BLOCK = 1 << 16  # bytes of text that are compressed together
 _COMMON = 32  # a form in more than one sentence of this many has no postings: scanning is as quick
 _ALIGNMENT = 64
+# A small table compresses a third faster than level 1 alone, for a segment that is 6% larger.
+_COMPRESSION: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.hash_log: 8,
+    zstd.CompressionParameter.min_match: 7,
+}
 
 Entry = dict[str, Any]
 """What the catalogue keeps of a segment: `name`, `tokeniser`, `modified`, `content`, `bytes`, `sentences`,
@@ -152,7 +158,7 @@ def build_segment(documents: pl.DataFrame, folder: Path, language: Language) -> 
     arrays = _lexicon_arrays(lexicon.split_lines(forms), language)
     words = np.zeros(len(first_bytes), np.int32)
     arrays |= _postings(tokens, found.sentences, arrays["traits"], words)
-    writer, view = zstd.ZstdCompressor(level=1), memoryview(text)
+    writer, view = zstd.ZstdCompressor(options=_COMPRESSION), memoryview(text)
     blocks = [
         writer.compress(view[at : at + _BLOCK], writer.FLUSH_FRAME) for at in range(0, len(text), _BLOCK)
     ]
@@ -188,7 +194,7 @@ def build_segment(documents: pl.DataFrame, folder: Path, language: Language) -> 
         "bytes": len(text),
         "sentences": len(first_bytes),
         "paragraphs": int(found.paragraphs[-1]) + 1 if len(first_bytes) else 0,
-        "documents": len(np.unique(document_of)),
+        "documents": int(np.count_nonzero(np.diff(document_of, prepend=-1))),
         "words": dict(per_source.iter_rows()),
     }
 
