@@ -36,7 +36,7 @@ class Grid:
     sheet: str | None = None
     separator: str | None = None
     typed: pl.DataFrame | None = None
-    """A worksheet's dates and truth values; see `Sheet`."""
+    """A worksheet's dates and truth values; see `Worksheet`."""
 
     @property
     def has_names(self) -> bool:

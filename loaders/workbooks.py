@@ -18,7 +18,7 @@ _FILLED_CELL = r'<(?:\w+:)?c r="[A-Z]+\d+"[^>/]*>'
 _TYPED = {"boolean": "^(?:true|false)$", "datetime": r"^\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?$"}
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     name: str
     cells: pl.DataFrame
     """The columns that hold anything, from row 1."""
@@ -26,7 +26,7 @@ class Sheet(NamedTuple):
     """The `line`, `text` and `cell` (such as B7) of each date and truth value."""
 
 
-def read_sheets(file: Input, rows: int | None) -> list[Sheet]:
+def read_sheets(file: Input, rows: int | None) -> list[Worksheet]:
     if file.head.startswith(b"PK"):
         _refuse_stray_cells(file)
     try:
@@ -56,7 +56,7 @@ def _refuse_stray_cells(file: Input) -> None:
             raise file.error(f"a sheet reaches to column {letters} and row {rows}. Delete the stray cells.")
 
 
-def _sheets(content: bytes, rows: int | None) -> list[Sheet]:
+def _sheets(content: bytes, rows: int | None) -> list[Worksheet]:
     import fastexcel
 
     try:
@@ -66,7 +66,7 @@ def _sheets(content: bytes, rows: int | None) -> list[Sheet]:
         raise ValueError(str(error).splitlines()[0]) from None
 
 
-def _sheet(book: "ExcelReader", name: str, rows: int | None) -> Sheet | None:
+def _sheet(book: "ExcelReader", name: str, rows: int | None) -> Worksheet | None:
     load: Any = partial(book.load_sheet, name, header_row=None, skip_rows=0, n_rows=rows)
     sheet = load(dtypes="string")
     if sheet.visible != "visible" or not sheet.width:
@@ -85,7 +85,7 @@ def _sheet(book: "ExcelReader", name: str, rows: int | None) -> Sheet | None:
                 found = pl.DataFrame({"line": lines, "text": cells[column]})
                 found = found.filter(values[column].is_not_null(), pl.col("text").str.contains(look))
                 typed.append(found.with_columns(cell=pl.format(letters[column] + "{}", "line")))
-    return Sheet(name, cells, pl.concat(typed)) if cells.width else None
+    return Worksheet(name, cells, pl.concat(typed)) if cells.width else None
 
 
 def _letters(column: int) -> str:

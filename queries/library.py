@@ -77,13 +77,13 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Query:
+class CypherQuery:
     cypher: str
     question: str
     parameters: Mapping[str, Parameter]
 
     @classmethod
-    def parse(cls, cypher: str) -> "Query":
+    def parse(cls, cypher: str) -> "CypherQuery":
         question, parameters = [], {}
         for line in cypher.strip().splitlines():
             if not line.startswith("//"):
@@ -123,15 +123,15 @@ def _plain(name: str, value: Any) -> object:
 
 
 @cache
-def named_queries() -> Mapping[str, Query]:
+def named_queries() -> Mapping[str, CypherQuery]:
     files = sorted(Path(__file__).parent.glob("*.cypher"), key=lambda file: file.stem)
-    return {file.stem: Query.parse(file.read_text(encoding="utf-8")) for file in files}
+    return {file.stem: CypherQuery.parse(file.read_text(encoding="utf-8")) for file in files}
 
 
-def resolve(text: str) -> Query:
+def resolve(text: str) -> CypherQuery:
     """The query of this name, or else `text` as Cypher, which is never a single word."""
     if not re.fullmatch(r"\s*[\w-]+\s*", text):
-        return Query.parse(text)
+        return CypherQuery.parse(text)
     try:
         return named_queries()[
             require_choice("query", text.strip().lower().replace("_", "-"), named_queries())

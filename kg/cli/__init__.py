@@ -24,7 +24,7 @@ from kg.cli import (
     thesaurus,
     validating,
 )
-from kg.cli.context import Settings
+from kg.cli.context import GlobalOptions
 from kg.cli.output import printable
 
 app = typer.Typer(
@@ -94,7 +94,7 @@ def _global_options(
     if jobs is not None:
         for variable in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS"):
             os.environ.setdefault(variable, str(jobs))
-    ctx.obj = Settings(workspace, neo4j, jobs, scheduler, quiet)
+    ctx.obj = GlobalOptions(workspace, neo4j, jobs, scheduler, quiet)
 
 
 def main() -> None:

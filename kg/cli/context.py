@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Settings:
+class GlobalOptions:
     workspace: Path
     neo4j: str | None
     jobs: int | None
@@ -25,7 +25,7 @@ def open_workspace(ctx: typer.Context) -> "Workspace":
     """The workspace of this run; it is closed when the command ends."""
     from kg.workspace import Workspace
 
-    settings: Settings = ctx.obj
+    settings: GlobalOptions = ctx.obj
     workspace = Workspace(
         settings.workspace,
         neo4j=settings.neo4j,

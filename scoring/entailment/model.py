@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.errors import StoreError
+from kg.files import zstd
 from kg.scoring.entailment.packing import packs
 
 NETWORK = Path(__file__).with_name("network.onnx.zst")
@@ -46,13 +47,11 @@ def read(passages: Sequence[str], claims: Sequence[str]) -> NDArray[np.float32]:
 
 @cache
 def _loaded() -> tuple[Any, Any]:
-    import zstandard
-
     from kg.models import session, tokeniser
 
     try:
-        graph = zstandard.decompress(NETWORK.read_bytes())
-    except (OSError, zstandard.ZstdError) as error:
+        graph = zstd.decompress(NETWORK.read_bytes())
+    except (OSError, EOFError, zstd.ZstdError) as error:
         raise _damaged() from error
     return session(graph, threads=1), tokeniser(NETWORK.with_name("tokenizer.json"))
 

@@ -14,7 +14,7 @@ import jpype
 
 from kg.errors import KgError, StoreError
 from kg.store.arcade.jvm import runtime
-from kg.store.arcade.jvm.reader import Reader
+from kg.store.arcade.jvm.reader import QueryRunner
 from kg.store.arcade.jvm.server import BoltService
 from kg.store.arcade.jvm.writer import Writer
 
@@ -42,7 +42,7 @@ def answer(options: list[str]) -> None:
     Thread(target=_listen, args=[calls], daemon=True).start()
     Thread(target=_die_with, args=[os.getppid()], daemon=True).start()
     runtime.start(options)
-    parts = SimpleNamespace(reader=Reader(), writer=Writer(), server=BoltService(), runtime=runtime)
+    parts = SimpleNamespace(reader=QueryRunner(), writer=Writer(), server=BoltService(), runtime=runtime)
     while True:
         name, arguments = calls.get()
         try:

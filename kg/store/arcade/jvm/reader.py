@@ -14,7 +14,7 @@ MAX_RESULT_CHARACTERS = 500_000_000
 _TAG = "\x01"
 
 
-class Reader:
+class QueryRunner:
     _database: Any = None
 
     def open(self, path: str) -> None:
