@@ -30,10 +30,11 @@ def is_sound(claim: str, passage: str, others: Sequence[str] = ()) -> bool:
         return False
     given = _numbers(passage)
     if not (new := [number for number in _numbers(claim) if number not in given]):
-        # With all its words there and no other value in their place, a claim is denied only in so many words.
-        return bool(_DENYING.search(passage)) or not set(stems(passage)).issuperset(
-            stems(claim.rpartition(" | ")[2])
-        )
+        # Unless another name stands in the object's place, a claim is denied only in so many words.
+        name = claim.rpartition(" | ")[2]
+        return bool(_DENYING.search(passage)) or (name.istitle() and not _is_named(name, passage))
+    if set(given) <= set(_numbers(claim)):  # the claim is only more exact
+        return bool(_DENYING.search(passage))
     # The same quantity may be in another unit.
     digits = {number.replace(".", "").strip("0") for number in given}
     if any(n.replace(".", "").strip("0") in digits for n in new if len(n) > 2) or not set(

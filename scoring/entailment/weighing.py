@@ -15,7 +15,6 @@ from kg.scoring.entailment.wording import plain
 
 FIRM = 0.9
 """How sure a reading must be to count against a triple."""
-_OWN_SOURCE, _GENERAL = 1.0, 0.4  # factors on the odds of "stated", chosen on the dev sets
 _LONGEST_NAME = 6  # words; a longer end is a phrase, which cannot change places with the subject
 # What a language model adds to a fact about its meaning, and no passage would say.
 _COMMENT = re.compile(
@@ -88,7 +87,8 @@ def by_reading(claims: Sequence[Claim], readings: Readings) -> list[list[Finding
                 [answers[Question(finding.quotation, text)] for text in finding.claims],
             )
         if not readings.reader.quotes:
-            _calibrate(its, claim.query, bool(claim.sentence))
+            if not claim.sentence:
+                _calibrate(its, claim.query)
             _doubt_denials(its)
     return findings
 
@@ -133,16 +133,33 @@ def _note(finding: Finding, relation: str, answers: list[Reading]) -> None:
         finding.reversed = exchanged
 
 
-def _calibrate(findings: list[Finding], query: Query, sentence: bool) -> None:
-    """The best of a whole corpus's passages is likelier to fool the model than the triple's own source."""
-    odds = _OWN_SOURCE if query.documents else _GENERAL if query.relation in RELATIONS else 1
-    odds, value = (1, []) if sentence else (odds, stems(query.object[0]))
-    echo = value if set(stems(query.wording)).issuperset(value) else []
+def _calibrate(findings: list[Finding], query: Query) -> None:
+    odds, words = _odds(query), {word for finding in findings for word in stems(finding.quotation)}
+    names, value = [stems(name) for name in query.subject], stems(query.object[0])
+    initials = "".join(word[0] for word in names[0])
+    # "He was born in Ulm" does not show who was.
+    nameless = not any(map(words.intersection, names)) and not (
+        initials in words or words.issuperset(initials)
+    )
+    # An extractor that has no value may repeat the relation or the subject: "founding date" is then "date".
+    echo = bool(value) and set(stems(query.wording)).issuperset(value)
+    echo |= query.subject[0] == query.object[0]
     for finding in findings:
-        # An extractor that has no value may repeat the relation: "founding date" is then "date".
-        if echo and not set(stems(finding.quotation)).issuperset(echo):
-            finding.stated = 0
         finding.stated = odds * finding.stated / (1 + (odds - 1) * finding.stated)
+        if nameless or echo:
+            finding.stated = finding.denied = finding.reversed = 0.0
+
+
+def _odds(query: Query) -> float:
+    """A factor on the odds of "stated", chosen on the dev sets.
+
+    The best of a whole corpus's passages on two common words fools the model more often than a triple's own
+    source does. And having learnt mostly from names, it is too shy of phrases.
+    """
+    if not query.documents:
+        return 0.4 if query.relation in RELATIONS else 1
+    phrase = any(" " in name and name.split()[-1].islower() for name in (query.subject[0], query.object[0]))
+    return 3 if phrase and query.relation not in RELATIONS else 1
 
 
 def _doubt_denials(findings: list[Finding]) -> None:

@@ -12,6 +12,7 @@ from kg.scoring.measures.fit import FIT, FITS, MISFITS
 from kg.scoring.measures.plausibility import PLAUSIBILITY
 
 _REFUTED_BELOW = 0.05
+_PLAUSIBLE, _DOUBT = 0.7, 2  # below that plausibility, a reading loses up to this much of its log odds
 _DISPUTED = 0.1  # the fit below which one passage is not enough to make an axiom valid
 _STATED, _FIT, _BY_ONTOLOGY = pl.col("entailment") > 0.5, pl.col("fit"), pl.col("basis") == "ontology"
 
@@ -79,7 +80,7 @@ def _from_text(batch: Batch, options: Options, audited: pl.Series) -> pl.DataFra
         if unread.any():
             batch = Batch(batch.triples.filter(~unread), batch.source, batch.graph, batch.resources)
         table = batch.scores(ENTAILMENT, options).hstack(_plausibility(batch, options))
-        table = table.with_columns(entailment="value").with_columns(value=_combined())
+        table = _doubted(table).with_columns(value=_combined())
         parts.append(table.with_columns(row=(~unread).arg_true()))
     return pl.concat(parts, how="diagonal").sort("row").drop("row")
 
@@ -118,9 +119,24 @@ def _plausibility(batch: Batch, options: Options) -> pl.DataFrame:
     """Counts say little of other relations than the five, so a batch of those is spared them."""
     known = batch.triples["relation"].is_in(RELATIONS)
     if not known.any():
-        return pl.DataFrame(schema={"plausibility": pl.Float64}).clear(len(known))
+        return pl.DataFrame(schema={"plausibility": pl.Float64, "ample": pl.Boolean}).clear(len(known))
     scores = batch.scores(PLAUSIBILITY, options)
-    return scores.select("readings", plausibility=pl.when(known).then("value"))
+    ample = pl.col("thin").is_null() & pl.col("uncalibrated").is_null() & batch.triples["documents"].is_null()
+    return scores.select("readings", plausibility=pl.when(known).then("value"), ample=ample)
+
+
+def _doubted(table: pl.DataFrame) -> pl.DataFrame:
+    """Some of a large corpus's many passages mislead, so there the counts may outweigh a weak reading.
+
+    A plain statement or denial stands, however implausible.
+    """
+    plausible, read = pl.when("ample").then("plausibility"), pl.col("value")
+    odds = (-_DOUBT * (1 - plausible / _PLAUSIBLE).clip(0)).exp().fill_null(1)
+    misread = (pl.col("finding") == "reversed") & (plausible > _PLAUSIBLE)
+    return table.with_columns(
+        entailment=odds * read / (1 + (odds - 1) * read),
+        finding=pl.when(misread).then(pl.lit("unstated")).otherwise("finding"),
+    )
 
 
 def _combined() -> pl.Expr:
@@ -132,7 +148,7 @@ def _combined() -> pl.Expr:
         .then(0.5 + (stated - 0.5) * (1 + plausible.clip(stated / 2)) / 2)
         .when(REFUTED)
         .then(_REFUTED_BELOW * (1 - pl.col("against")))
-        .otherwise(_REFUTED_BELOW + (0.5 - _REFUTED_BELOW) * (0.8 * plausible + 0.4 * stated))
+        .otherwise(_REFUTED_BELOW + (0.5 - _REFUTED_BELOW) * (0.9 * plausible + 0.2 * stated))
     )
 
 

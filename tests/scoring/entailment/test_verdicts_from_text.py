@@ -23,6 +23,7 @@ VERDICTS = [
     ("Bill Gates", "FOUNDED_BY", "Microsoft", "invalid"),
     ("Microsoft", "FOUNDED_BY", "Marie Curie", "unknown"),
     ("Microsoft", "foundingDate", "date", "unknown"),
+    ("Warsaw", "city", "Warsaw", "unknown"),
     ("Marie_Curie", "birthPlace", "Warsaw", "valid"),
     ("Marie Curie", "birthDate", "1867-11-07", "valid"),
     ("Marie Curie", "birthDate", "1869-11-07", "invalid"),
@@ -72,7 +73,7 @@ def test_a_verdict_comes_with_its_quotation(library, subject, relation, object, 
 
 
 def test_a_batch_gives_each_triple_the_verdict_that_it_gets_alone(library):
-    for verdicts in (VERDICTS, VERDICTS[5:]):
+    for verdicts in (VERDICTS, VERDICTS[6:]):
         rows = library.assess(frame(*(row[:3] for row in verdicts)))
         assert rows["status"].to_list() == [row[3] for row in verdicts]
 
@@ -108,6 +109,12 @@ def test_evidence_is_sought_only_in_a_triples_document(library):
     rows = library.assess(frame(*(("tomato", "is_a", "vegetable", name) for name in names), columns=columns))
     assert rows["status"].to_list() == ["valid", "invalid", "unknown", "unknown"]
     assert rows["reason"][3] == 'its document, "lost.txt", is not loaded'
+
+
+def test_a_passage_that_never_names_the_subject_is_no_ground(workspace, tmp_path):
+    workspace.load(write_texts(tmp_path / "t.jsonl", {"a": "He was born in Ulm."}))
+    triple = frame(("Albert Einstein", "birthPlace", "Ulm")).with_columns(document=pl.lit("a"))
+    assert workspace.assess(triple)["status"].item() == "unknown"
 
 
 def test_a_description_is_stated_only_if_all_its_sentences_are(library):
