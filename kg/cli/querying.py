@@ -96,7 +96,7 @@ def _read(argument: str) -> str:
         raise InputError(f"There is no file {argument}.")
     else:
         return argument
-    from kg.loaders.inputs import decoded
+    from kg.loaders.text_encoding import decoded
 
     return decoded(content)
 

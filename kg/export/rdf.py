@@ -71,7 +71,7 @@ class _Column:
     def find(self, key: Any) -> list[int]:
         self._sought += 1
         if self._sought <= _SCANS:
-            return (self.values == key).arg_true().to_list()
+            return list((self.values == key).arg_true())
         hashes, order = self._index
         found = order[hashes.searchsorted(hash(key)) : hashes.searchsorted(hash(key), "right")]
         return [place for place in found.tolist() if self.values[place] == key]

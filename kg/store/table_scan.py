@@ -141,9 +141,7 @@ class _Scan:
         return frame.lazy().select(pl.all().name.prefix(f"{variable}.")).filter(True, *conditions)
 
     def _any(self) -> pl.Expr:
-        return reduce(
-            operator.or_, self._list(lambda: reduce(operator.and_, self._list(self._test, "AND")), "OR")
-        )
+        return pl.any_horizontal(self._list(lambda: pl.all_horizontal(self._list(self._test, "AND")), "OR"))
 
     def _test(self) -> pl.Expr:
         if self._take("NOT"):
