@@ -15,7 +15,7 @@ _CLUES = 4  # the quotation's longest words, by which it is sought
 _SPREAD = 3  # sentences that those may be apart
 _REACH = 20  # sentences read on each side of a clue
 _TRIES = 15
-_KEPT = 400  # characters on each side
+_KEPT = 240  # characters on each side
 
 
 def surroundings(corpus: Corpus, quotation: str, document: str | None) -> tuple[str, str] | None:

@@ -15,24 +15,20 @@ _ENDS = ("subject", "object")
 def grounds(state: State, id: str) -> dict[str, Any]:
     """The stored `triple` with this id, and what is needed to follow its verdict. It scores nothing.
 
-    If its evidence is `quoted` from the text, `around` has what stands `before` and `after`. `titles`
-    names the chunks among its documents,
-    and `places` has each end's chain of concepts from a root. `proposed` is the axiom that kg would put in
-    its stead, with the `place` of its object.
+    `reasons` has the lines of evidence from the ontology, and `passages` each `text` that is quoted, with
+    what stands `before` and `after` it. `titles` names the chunks among its documents, and `places` has each
+    end's chain of concepts from a root. `proposed` is the axiom that kg would put in its stead.
     """
-    from kg.corpus.surroundings import surroundings
-
     view = state.view()
     triple = next(view.judged.filter(id=id).iter_rows(named=True), None)
     if triple is None:
         raise NotFoundError(f"No triple has the id {id!r}.")
-    quoted = triple["evidence"] and (triple["basis"] or ("text" if triple["document"] else "")) == "text"
-    around = surroundings(state.corpus(), triple["evidence"], triple["document"]) if quoted else None
+    reasons, quotation = _parted(triple)
     documents = [triple["document"], *(triple["documents"] or ())]
     return {
         "triple": triple,
-        "quoted": bool(quoted),
-        "around": around and dict(zip(("before", "after"), around, strict=True)),
+        "reasons": reasons.splitlines(),
+        "passages": _passages(state, quotation, triple["document"]),
         "titles": dict(chunk_titles(state).filter(pl.col("chunk").is_in(documents)).iter_rows()),
         "places": {end: _place(view, triple[f"{end}_key"], triple[end]) for end in _ENDS},
         "proposed": _proposed(view, triple),
@@ -45,6 +41,26 @@ def chunk_titles(state: State) -> pl.DataFrame:
     none = pl.DataFrame(schema={"id": pl.String, "title": pl.String})
     rows = pl.concat([none, *(part.select("id", "title") for part in parts if "id" in part)])
     return rows.filter(pl.col("id").is_not_null(), pl.col("title") != "").rename({"id": "chunk"})
+
+
+def _parted(triple: dict[str, Any]) -> tuple[str, str]:
+    """The evidence from the ontology, and that from the text. An axiom may have both."""
+    evidence = triple["evidence"] or ""
+    reasons, both, quotation = evidence.partition("\nIn the text: ")
+    from_text = triple["basis"] == "text" or (triple["basis"] is None and triple["document"])
+    return ("", evidence) if from_text and not both else (reasons, quotation)
+
+
+def _passages(state: State, evidence: str, document: str | None) -> list[dict[str, str]]:
+    """A quotation that is not in the text as a whole has a line for each of its passages."""
+    from kg.corpus.surroundings import surroundings
+
+    lines = [line for line in evidence.splitlines() if line.strip()]
+    around = surroundings(state.corpus(), evidence, document) if lines else None
+    if around is None and len(lines) != 1:
+        return [passage for line in lines for passage in _passages(state, line, document)]
+    before, after = around or ("", "")
+    return [{"before": before, "text": evidence, "after": after}]
 
 
 def _place(view: View, key: str | None, name: str) -> list[dict[str, Any]]:

@@ -34,7 +34,7 @@ async def _service(request: Request) -> Service:
 Counts = Annotated[Service, Depends(_service)]
 
 
-class Batch(BaseModel, extra="forbid"):
+class ScoreRequest(BaseModel, extra="forbid"):
     triples: list[Triple] = Field(max_length=MAX_ROWS, fail_fast=True)
     measures: list[Text] = Field([], max_length=100, description="The first one gives the verdict.")
     theta: float | None = None
@@ -183,7 +183,7 @@ def evidence(workspace: Opened, subject: Text, relation: Text, object: Text, id:
 
 @router.get("/grounds", tags=["Text"])
 def grounds(workspace: Opened, id: Text) -> Response:
-    """A stored `triple`, the text `around` its quotation, its ends' `places`, and any axiom `proposed`."""
+    """A stored `triple`, its `passages` in context, its ends' `places`, and any axiom `proposed`."""
     return record(workspace.grounds(id))
 
 
@@ -198,7 +198,7 @@ def concordance(
 
 
 @router.post("/score", tags=["Text"])
-def score(workspace: Opened, batch: Batch, counts: Counts) -> Response:
+def score(workspace: Opened, batch: ScoreRequest, counts: Counts) -> Response:
     """Score up to 10,000 triples and store nothing. Rows come back in order, with scores and a verdict."""
     if not batch.triples:
         return rows(pl.DataFrame())

@@ -25,4 +25,4 @@ def test_a_quotation_is_found_in_its_own_document_and_never_borrows_from_the_nex
 def test_long_surroundings_are_cut_between_words(corpus):
     before, after = surroundings(corpus, "Then 42.", None)
     assert before.endswith("said. ") and after.startswith(" More")
-    assert max(len(before), len(after)) < 410
+    assert max(len(before), len(after)) < 250

@@ -112,7 +112,9 @@ def plant_estate(workspace):
         **invalid,
         reason="its definition calls it a kind of vine",
         basis="ontology",
-        evidence="Definition of ivy: A climbing vine.\nNearest concepts under vine: hop; clematis",
+        evidence="Definition of ivy: A climbing vine.\nNearest concepts under vine: hop; clematis\n"
+        "In the text: Trees such as oaks grow here.",
+        document="guide.md",
         proposal="vine",
     )
     return workspace
@@ -135,6 +137,11 @@ def surveyed(tmp_path_factory):
 def estate(surveyed, workspace):
     shutil.copytree(surveyed, workspace.path)
     return workspace
+
+
+@pytest.fixture(name="give_verdict")
+def _give_verdict():
+    return give_verdict
 
 
 @pytest.fixture(name="plant_garden")

@@ -178,6 +178,16 @@ def test_a_count_service_that_hangs_or_fails_gives_503_in_time(api, garden, faul
     assert "time limit" in responses[0].text
 
 
+def test_a_quotation_of_several_passages_is_shown_as_several(connect, estate, give_verdict):
+    give_verdict(estate, "whale", evidence="They breathe air, as we do.\n\nTrees such as oaks grow here.")
+    found = get(connect(estate), "grounds", id=estate.triples().filter(subject="whale")["id"].item())
+    assert column(found["passages"], "text") == [
+        "They breathe air, as we do.",
+        "Trees such as oaks grow here.",
+    ]
+    assert found["passages"][0]["before"].endswith("whales are fish. ")
+
+
 def test_several_judgments_are_recorded_together_or_not_at_all(api, garden):
     good = {**ROSE, "value": 2, "rater": "ana"}
     assert (

@@ -130,7 +130,8 @@ NEXT_CONTROL = """(tried) => {
   const controls = ":is(main, #drawer) :is(button, summary, select, input, a, [data-opens])";
   const kind = (each) => [
     each.closest("[class]:not(a, button, tr)")?.classList[0],
-    each.tagName,
+    each.closest(".review, #drawer, .judged")?.tagName,
+    each.type ?? each.tagName,
     each.name,
     each.classList[0],
     each.dataset.keys,
@@ -145,7 +146,8 @@ NEXT_CONTROL = """(tried) => {
 
 
 def test_every_control_of_every_page_works(page, visit, garden):
-    garden.judge("pump", "is_a", "machine", 2, rater="ana")
+    for subject in ("pump", "mill"):
+        garden.judge(subject, "is_a", "machine", 2, rater="ana")
     pump = garden.triples().filter(subject="pump")["id"].item()
     places = ["concepts", "concepts?term=rose", "triples", f"triples?s=pump&r=is_a&o=machine&edge={pump}"]
     places += ["judgments", "export", "export?format=csv"]
@@ -166,9 +168,9 @@ def test_every_control_of_every_page_works(page, visit, garden):
                 control.fill("1")
                 page.keyboard.press("Enter")
             else:
-                control.click()
+                control.click(force=True)
             settled(page)
-            expect(page.locator("#toast.failed, .note:has(button)")).to_have_count(0, timeout=1)
+            assert page.locator("#toast.failed, .note:has(button)").all_inner_texts() == [], found
     assert len(tried) > 50
 
 

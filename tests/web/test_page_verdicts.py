@@ -28,6 +28,7 @@ def test_an_axiom_shows_its_two_places_and_one_key_takes_the_proposal(page, visi
     page.locator(".terms").get_by_role("button", name="ivy").click()
     expect(page.locator(".verdict")).to_contain_text("its definition calls it a kind of vine")
     expect(page.locator(".reasons li")).to_have_count(2)
+    expect(page.locator(".passage q")).to_have_text("Trees such as oaks grow here.")
     expect(page.locator(".places a")).to_have_text(["plant", "tree", "plant", "vine"])
     answer(page, "a")
     assert votes(estate) == [("ivy", "tree", 0, None), ("ivy", "vine", 2, None)]

@@ -19,7 +19,7 @@ async function plan(options, { left, page, ids }) {
   const rows = await pageOf(fetch, page);
   const view = (label, reason) => h("a", { href: address("export", { ...options, ids, left: reason }), "aria-current": reason === left && "true" }, label);
   const changes = Object.entries(summary.changes).map(([change, n]) => `${count(n, "statement")} ${CHANGES[change]}`);
-  const reasons = Object.entries(summary.left_out).map(([reason, n]) => h("li", view([h("b", count(n)), " ", reason], reason)));
+  const reasons = Object.entries(summary.left_out).map(([reason, n]) => h("li", view([h("b", `${count(n)}:`), " ", reason], reason)));
   const row = (item) => h("tr", opening(item), h("td", sentence(item)), h("td", item.status), h("td", CHANGES[item.change] ?? "left out", item.new.length > 0 && h("small", `new: ${item.new.join(", ")}`)));
   const head = h("tr", h("th", "Statement"), h("th.status", "Status"), h("th.relation", "In the file"));
   return [
@@ -36,7 +36,7 @@ export function exportPage(status) {
     return { element: blank("Nothing to export", "Start with `kg load ontology.owl documents/`.") };
   }
   const [form, contents] = [h("div"), h("section", { "data-hears": true, onjudged: () => drawContents() })];
-  let drawContents = () => {};
+  let [shown, drawContents] = [{}, () => {}];
 
   async function download({ name, suffix }, { format, ...options }, pressed) {
     pressed.disabled = true;
@@ -72,7 +72,7 @@ export function exportPage(status) {
       format.asserts && [check("Also add what kg called valid", "valid"), check("Also add those, and what nothing has decided", "unreviewed")],
       whole && check("Write only the additions", "additions_only"),
     );
-    showValues(form, { ...options, ids });
+    showValues(form, (shown = { ...options, ids }));
     if (focused) form.querySelector(`[name=${focused}]`)?.focus();
     const rows = status[format.lists ? table : "triples"];
     const listing = rows ? h("p.lead", `${count(rows, "row")}, whatever their verdicts.`) : h("p.warning", "There are no such rows, so the file will list none.");
@@ -81,11 +81,15 @@ export function exportPage(status) {
   }
 
   let formats;
-  const show = following(["format", "table", "valid", "unreviewed", "additions_only", "left", "page"], (parameters) =>
+  const drawForm = following(["format", "table", "valid", "unreviewed", "additions_only", "left", "page"], (parameters) =>
     load(form, async (current) => {
       formats ??= await get("export");
       if (current()) draw(formats, parameters);
     }),
   );
+  const show = (parameters) => {
+    showValues(form, { ...shown, ids: parameters.ids });
+    drawForm(parameters);
+  };
   return { element: h("article.scroll.narrow", h("h1", "Export"), form, h("h2", "What the file will hold"), contents), show };
 }

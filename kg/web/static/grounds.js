@@ -29,17 +29,22 @@ function verdictLine(triple) {
   return element;
 }
 
+/** A chunk's id is often a long digest. */
+const short = (name) => name.replace(/[0-9a-f]{24,}/g, (digest) => `${digest.slice(0, 8)}…`);
 const documentLink = (name, label) => h("a", { href: address("triples", { document: name }), title: "The triples of this document" }, label);
 
-export function passage({ triple, around, titles }) {
-  const { evidence, document, place } = triple;
-  const where = document && documentLink(titles[document] ?? document, citation({ source: document, title: titles[document], place }));
-  return h("blockquote.passage", h("p", around?.before, h("q", marked(evidence, triple)), around?.after), h("footer", where));
+/** Of several passages only the first has its place on record. */
+export function passage({ triple, titles, passages = [{ text: triple.evidence }] }) {
+  const { document, place } = triple;
+  const where = document && documentLink(titles[document] ?? document, citation({ source: document, title: titles[document] ?? short(document), place }));
+  return passages.map(({ before, text, after }, at) =>
+    h("blockquote.passage", h("p", before, h("q", marked(text, triple)), after), !at && h("footer", where)),
+  );
 }
 
 function origins({ triple, titles }) {
   const names = [...new Set(triple.documents.map((name) => titles[name] ?? name))];
-  const links = names.slice(0, DOCUMENTS).map((name, at) => [at > 0 && ", ", documentLink(name, name)]);
+  const links = names.slice(0, DOCUMENTS).map((name, at) => [at > 0 && ", ", documentLink(name, short(name))]);
   return h("p.note.origins", "Taken from ", links, names.length > DOCUMENTS && ` and ${names.length - DOCUMENTS} more`);
 }
 
@@ -62,14 +67,14 @@ function placesInTree({ triple, places, proposed }) {
 async function grounds(item, { take, blind }) {
   const found = item.id && (await get("grounds", { id: item.id }).catch((error) => error.status !== 404 && Promise.reject(error)));
   if (!found) return definitions(item);
-  const { triple, places, proposed } = found;
-  const lines = triple.evidence?.split("\n").filter(Boolean);
+  const { triple, places, proposed, reasons } = found;
   const repeated = (definition) => !blind && triple.evidence?.includes(definition);
   const meaning = (role, { label, definition } = {}) =>
     definition && !repeated(definition) && h("p.definition", h(`mark.${role}`, label), " ", definition);
   const why = () => [
     verdictLine(triple),
-    lines && (found.quoted ? passage(found) : h("ul.reasons", lines.map((line) => h("li", marked(line, triple))))),
+    reasons.length > 0 && h("ul.reasons", reasons.map((line) => h("li", marked(line, triple)))),
+    passage(found),
     proposed && h("div.proposal", h("p", h("small", "Instead"), sentence(proposed)), keyed("Accept the proposal", "a", () => take(proposed))),
     ["is_a", "part_of"].includes(triple.relation) && placesInTree(found),
   ];

@@ -10,9 +10,9 @@ const AT_THE_SIDES = 6;
 const BOX = 152;
 
 function node({ label, term, kind, title, list }, x, y) {
-  const longest = kind === "self" ? 40 : 22;
+  const longest = kind === "self" ? 40 : 20;
   const text = label.length > longest ? `${label.slice(0, longest - 1)}…` : label;
-  const width = 6.2 * text.length + 16;
+  const width = 6.6 * text.length + 16;
   const onclick = (event) => {
     event.preventDefault();
     list.focus();

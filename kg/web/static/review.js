@@ -47,7 +47,8 @@ function ending(queue, undo) {
   }
   const skipped = queue.waiting > 0 && button("Go back to those skipped", single(() => queue.restart()));
   const onward = [h("a.button", { href: address("judgments") }, "See your judgments"), h("a.button.primary", { href: address("export") }, "Export the result")];
-  const title = skipped ? "You have reached the end" : "Nothing is left for you to judge";
+  const filtered = ["relation", "status", "document"].some((name) => queue.options[name]);
+  const title = skipped ? "You have reached the end" : `Nothing ${filtered ? "that these filters select " : ""}is left for you to judge`;
   return blank(title, "Every answer is saved. `kg evaluate` compares them with the scores.", h("div.row", undo, skipped, onward));
 }
 
