@@ -59,7 +59,7 @@ class Sheets:
             str(sorted(set(rows.select("edge", "shown").drop_nulls().rows()))).encode()
         )
         known = self._register.sheet_at(real(path)) or self._moved(path, rows)
-        earlier = self._said(known and known.origin)
+        earlier = self._said(known.origin if known else None)
         # A listing shows the raters' majority in the very column in which people answer.
         echoes = rows.filter("listed").join(
             majorities(self._view.log), left_on=["edge", "value"], right_on=["edge", "judgment"], how="semi"
@@ -78,7 +78,9 @@ class Sheets:
         answers = answers.unique(["edge", "who"], keep="last", maintain_order=True)
         self._raters |= dict.fromkeys(answers["who"], True)
         remembered = rater or (known.rater if known else None)
-        noted = Noted(real(path), self._register.root, None, known and known.origin, remembered, edition)
+        noted = Noted(
+            real(path), self._register.root, None, known.origin if known else None, remembered, edition
+        )
         sheet = Sheet(noted, answers.height, pl.DataFrame())
         if rater and not self._given:
             sheet.notes.append(f"rows that name no rater count as judged by {rater!r}; --rater names another")

@@ -212,3 +212,12 @@ def test_on_a_server_a_clone_shares_a_source_and_a_rival_version_is_refused(tool
     ana.load(table(tmp_path / "ana/t.csv", ROWS[1:]))
     ana.load(table(tmp_path / "ana/t.csv", ROWS[2:]))
     assert (names(bob), subjects(bob)) == (["t.csv"], ["nettle", "radish"])
+
+
+def test_a_moved_project_can_push_again(tool, tmp_path, opened):
+    opened(tmp_path / "p1").load(table(tmp_path / "p1/t.csv", ROWS))
+    opened(tmp_path / "p1").push(tool.uri)
+    workspace = opened(Path(shutil.move(tmp_path / "p1", tmp_path / "p2")))
+    workspace.load(table(tmp_path / "p2/t.csv", ["mint,is_a,herb"]))
+    workspace.push(tool.uri)
+    assert tool("MATCH (s)-[:TRIPLE]->() RETURN s.name") == [["mint"]]
