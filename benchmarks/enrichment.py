@@ -1,4 +1,4 @@
-"""How well `kg suggest` puts back what is taken out of DPV, and a sample of `kg extract` to label."""
+"""How well `kg suggest` and `kg synonyms` put back what is taken out of an ontology."""
 
 import tempfile
 from pathlib import Path
@@ -11,88 +11,96 @@ from benchmarks import thesaurus_sets
 from benchmarks.harness import data_folder, kg, print_table
 from benchmarks.thesaurus import TUNED, Peer
 from kg import Workspace
-from kg.corpus.terms import term_keys
 from kg.jobs.parse import vocabulary_of
-from kg.scoring.placement.signals import Hierarchy, headed
+from kg.known_terms import keyed
 
 _TOP = 3
-_METHODS = ("`kg suggest`", "`kg suggest TERM...`", "Nearest label by word2vec", "Head word")
+_RECURRING = 5  # mentions
 
 
-def by_word2vec(peer: Peer, held: pl.DataFrame, hierarchy: Hierarchy) -> pl.DataFrame:
-    """The nearest labels. A phrase with no vector of its own has the mean of its words' vectors."""
+def _share(count: int, total: int) -> str:
+    return f"{count} ({count / total:.0%})" if total else ""
+
+
+def leaves_put_back(workspace: Workspace, whole: sets.Outline) -> list[object]:
+    """The leaves taken out, those that `kg suggest` lists, and those with their parent; then the same of the
+    leaves that recur in the text."""
+    held = whole.leaves(0)
+    whole.without(held["uri"]).load_into(workspace)
+    rows = keyed(workspace.suggest(), "subject", workspace.state.view())
+    found = held.join(rows.select("key", "relation", parent="uri"), on="key")
+    placed = found.filter(pl.col("parent").is_in(pl.col("parents")), relation="is_a")
+    cells: list[object] = []
+    for uris in (held["uri"].unique(), held.filter(pl.col("mentions") >= _RECURRING)["uri"].unique()):
+        counts = (uris.is_in(part["uri"].implode()).sum() for part in (found, placed))
+        cells += [len(uris), *(_share(int(count), len(uris)) for count in counts)]
+    return cells
+
+
+def by_word2vec(workspace: Workspace, labels: pl.DataFrame, held: pl.DataFrame) -> pl.DataFrame:
+    """The `key` of the corpus's terms that are nearest to each concept's labels, and are no label.
+
+    It chooses among the noun phrases that kg does. A phrase with no vector has the mean of its words'.
+    """
+    vocabulary, view = vocabulary_of(workspace.state, {}), workspace.state.view()
+    terms = keyed(vocabulary.phrases(), "name", view).join(labels, on="key", how="anti")
+    asked = labels.join(held, on="uri", how="semi")
+    names = pl.concat([terms["name"], asked["name"]])
+    peer = Peer(vocabulary, sorted({*asked["name"], *names.str.split(" ").explode(), *vocabulary.table["name"]}))
+    peer.train(**TUNED)
 
     def vector(name: str) -> np.ndarray:
-        token = peer.seeds[name]
-        tokens = [token] if token in peer.vectors else [peer.seeds[word] for word in name.split()]
+        tokens = [peer.seeds[name]] if peer.seeds.get(name) in peer.vectors else map(peer.seeds.get, name.split())
         known = [token for token in tokens if token in peer.vectors]
         return peer.vectors.get_mean_vector(known, post_normalize=True) if known else 0 * peer.vectors[0]
 
-    labels = np.array([vector(name) for name in hierarchy.labels["name"]])
-    rows = [
-        (key, uri)
-        for name, key in held["name", "key"].rows()
-        for uri in hierarchy.labels["uri"]
-        .gather(np.argsort(-labels @ vector(name)))
-        .unique(maintain_order=True)[:_TOP]
-    ]
-    return pl.DataFrame(rows, ["key", "uri"], orient="row")
+    ours, theirs = (np.array([vector(name) for name in rows["name"]]) for rows in (asked, terms))
+    cosines = ours @ theirs.T
+    best = np.argsort(-cosines, axis=1)[:, :_TOP]
+    rows = pl.DataFrame(
+        {"uri": asked["uri"], "key": terms["key"].to_numpy()[best].tolist(), "cosine": np.take_along_axis(cosines, best, 1).tolist()}
+    ).explode("key", "cosine")
+    rows = rows.sort("cosine", descending=True).unique(["uri", "key"], keep="first", maintain_order=True)
+    return rows.group_by("uri").head(_TOP)
 
 
-def by_head_word(held: pl.DataFrame, hierarchy: Hierarchy) -> pl.DataFrame:
-    """The concepts whose label is the term's longest tail, then others with its head, shortest first."""
-    head = pl.col("key").str.split(" ").list.last()
-    others = hierarchy.labels.sort(pl.col("key").str.len_chars(), "uri").select("uri", head=head)
-    sharing = held.select("key", head=head).join(others, on="head", maintain_order="left_right").drop("head")
-    rows = pl.concat([headed(held["key"], hierarchy).drop("dropped").sort("uri"), sharing])
-    return rows.unique(maintain_order=True).group_by("key").head(_TOP)
-
-
-def put_back(workspace: Workspace, peer: Peer, held: pl.DataFrame, scratch: Path) -> pl.DataFrame:
-    """A row for each `method` and held-out `uri` that it gives a place, and whether one is `right`."""
-    sets.load_only(workspace, sets.write_without("dpv.ttl", set(held["uri"]), scratch / "reduced.ttl"))
-    hierarchy, language = sets.hierarchy(workspace), workspace.state.view().language
-    ours = [
-        workspace.suggest(),
-        workspace.suggest(*held.join(hierarchy.labels, on="key", how="anti")["name"]),
-    ]
-    ranked = term_keys(ours[0]["subject"], language).unique(maintain_order=True)
-    early = ranked.head(1000).is_in(held["key"].implode()).sum()
-    print(f"`kg suggest` proposed {len(ranked):,} terms, with {early} held-out ones in the first 1,000.\n")
-    lists = [
-        *(rows.select("uri", "relation", key=term_keys(rows["subject"], language)) for rows in ours),
-        by_word2vec(peer, held, hierarchy).with_columns(relation=pl.lit("is_a")),
-        by_head_word(held, hierarchy).with_columns(relation=pl.lit("is_a")),
-    ]
-    right = pl.col("uri_proposed").is_in(pl.col("parents")) & (pl.col("relation") == "is_a")
-    return pl.concat(
-        held.join(places, on="key", suffix="_proposed")
-        .group_by("uri")
-        .agg(right=right.any(), method=pl.lit(method))
-        for method, places in zip(_METHODS, lists, strict=True)
+def synonyms_put_back(workspace: Workspace, whole: sets.Outline) -> list[object]:
+    """The synonyms taken out, and those in their concept's top three, for kg and for word2vec."""
+    held = whole.synonyms().unique(["uri", "key"])
+    if held.is_empty():
+        return [0, "", "", ""]
+    rest = whole.without(keys=held["key"])
+    rest.load_into(workspace)
+    view = workspace.state.view()
+    lists = (
+        keyed(workspace.synonyms(), "subject", view),
+        keyed(workspace.synonyms(top=3 * whole.concepts.height, min_score=0), "subject", view),
+        by_word2vec(workspace, rest.labels, held),
     )
+    found = (held.join(rows, on=["uri", "key"], how="semi").height for rows in lists)
+    return [held.height, *(_share(count, held.height) for count in found)]
 
 
-def measure_suggest(keep: Path | None, folds: list[int]) -> None:
-    with thesaurus_sets.corpus("privacy", keep) as workspace, tempfile.TemporaryDirectory() as scratch:
-        leaves = sets.leaves(workspace, "dpv.ttl").filter("mentioned", pl.col("fold").is_in(folds))
-        names = sets.hierarchy(workspace).labels["name"]
-        peer = Peer(vocabulary_of(workspace.state, {}), sorted({*names, *names.str.split(" ").explode()}))
-        peer.train(**TUNED)
-        rows = pl.concat(
-            put_back(workspace, peer, held, Path(scratch)) for held in leaves.partition_by("fold")
-        )
-    total, found = leaves["uri"].n_unique(), rows.filter(method=_METHODS[0])["uri"]
-    counts = rows.group_by("method", maintain_order=True).agg(
-        pl.len(), pl.sum("right"), among=(pl.col("right") & pl.col("uri").is_in(found.implode())).sum()
-    )
-    print_table(
-        ["Method", f"Placed, of {total}", f"Parent in top 3, of {total}", f"Of the {len(found)} found again"],
-        [
-            [method, placed, f"{a} ({a / total:.0%})", f"{b} ({b / len(found):.0%})"]
-            for method, placed, a, b in counts.rows()
-        ],
-    )
+def first_suggestions(workspace: Workspace, count: int) -> None:
+    rows = workspace.suggest().head(count).select("label", "relation", "object", "score", "evidence")
+    print_table(rows.columns, [list(row) for row in rows.rows()])
+
+
+def measure(names: list[str], keep: Path | None, shown: int) -> None:
+    lists, leaves, synonyms = [], [], []
+    for name in names:
+        with sets.pair(name, keep) as workspace:
+            title, whole = f"{name}, {sets.CORPORA[name]}", sets.outline_of(workspace)
+            concepts, listed, seeds, inferred = workspace.thesaurus()["concepts", "listed", "seeds", "inferred"].row(-1)
+            lists.append([title, concepts, _share(listed, concepts), _share(inferred, seeds)])
+            if shown:
+                first_suggestions(workspace, shown)
+            leaves.append([title, *leaves_put_back(workspace, whole)])
+            synonyms.append([title, *synonyms_put_back(workspace, whole)])
+    put_back = ["In the first 200 terms", "With the parent"]
+    print_table(["Pair", "Leaves", *put_back, f"With {_RECURRING} mentions", *put_back], leaves)
+    print_table(["Pair", "Synonyms", "In the default list", "In the top three", "word2vec"], synonyms)
+    print_table(["Pair", "Concepts", "With a list", "Labels with an inferred list"], lists)
 
 
 def sample_extract(keep: Path | None, seed: int) -> None:
@@ -124,11 +132,12 @@ def sample_extract(keep: Path | None, seed: int) -> None:
 
 def main() -> None:
     parser = thesaurus_sets.arguments(__doc__)
-    parser.add_argument("--fold", type=int, action="append", help="0 by default; 1 to 4 fitted the weights")
+    parser.add_argument("--pair", action="append", choices=sets.CORPORA, help="all by default")
+    parser.add_argument("--show", type=int, default=0, metavar="N", help="print the first suggestions, to grade")
     parser.add_argument("--extract", type=int, metavar="SEED", help="sample Wikipedia's triples instead")
     options = parser.parse_args()
     if options.extract is None:
-        measure_suggest(options.keep, options.fold or [sets.TEST_FOLD])
+        measure(options.pair or list(sets.CORPORA), options.keep, options.show)
     else:
         sample_extract(options.keep, options.extract)
 

@@ -1,6 +1,10 @@
-"""Fit the weights of `kg suggest`, on held-out leaves of DPV and of its personal data categories."""
+"""Fit the weights of `kg suggest` and `kg synonyms`, on EMAPA with anatomy and on FIBO with economics.
+
+Leaves come from the half that `benchmarks.enrichment` leaves in. DPV and DOID are never seen.
+"""
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,98 +13,137 @@ from scipy.optimize import minimize
 
 from benchmarks import enrichment_sets as sets
 from benchmarks import thesaurus_sets
-from benchmarks.harness import print_table
 from kg import Workspace
-from kg.jobs.enrich import findings_of, plausibility
-from kg.scoring.placement.proposals import PLACES, WEIGHTS, log_odds, named, placed
-from kg.scoring.placement.signals import PAIR, Findings, Hierarchy, signals
+from kg.jobs.offered_terms import offered_terms
+from kg.jobs.placing import described, parents_weighed, passages_of
+from kg.jobs.thesaurus import text_encoder
+from kg.known_terms import hierarchy_of, known_keys
+from kg.scoring.placement.belonging import belonging_signals
+from kg.scoring.placement.findings import PAIR
+from kg.scoring.placement.proposals import WEIGHTS
+from kg.scoring.placement.synonyms import synonym_signals
 
-_PENALTY = 0.1
-_ANY_SIGN = ("bias", "leaf", "phrase")  # all else is evidence, and may not count against
-_OF_TERM = ["bias", "fit", "mentions", "phrase"]
-_STRANGERS = 100  # of the corpus's other terms in each fold, which stand for those that do not belong
+_PENALTY = {"term": 6.0, "parent": 3.0, "synonym": 2.0}
+# Branches of EMAPA, for which the textbook is mostly about other things.
+_BRANCHES = {"EMAPA": ("nervous system", "cardiovascular system", "alimentary system"), "FIBO": ()}
+_QUALIFIERS = {"EMAPA": "animal", "FIBO": "economic"}
+_QUALIFIED = 25
+# The ontologies list under half of the true synonyms that rank high (model-labelled), so the odds are raised.
+_UNLISTED = 0.8
+# The signs that a mode lacks, by how their names start.
+_MODES = {
+    "words+meaning+usage": (),
+    "words+meaning": ("usage", "alone", "unparsed"),
+    "words+usage": ("meaning", "audit"),
+    "words": ("usage", "alone", "unparsed", "meaning", "audit"),
+}
+_NEVER_AGAINST = (
+    *("passage", "section", "stated", "read", "abbreviated", "audit", "narrows", "namesakes", "unqualified"),
+    *("usage_sibling", "meaning_sibling", "listed_sibling", "joined", "reordered", "same_stems", "aside"),
+)
+# Anatomy has few labels with a second sense, so the data alone would not hold these against a term enough.
+_LEAST = {"astray": 1.0, "free": 1.5}
 
-
-def examples(hierarchy: Hierarchy, findings: Findings, held: pl.DataFrame, seed: int) -> pl.DataFrame:
-    """The signals of the held-out terms and of some strangers in each mode, and which are `right`."""
-    gone = held["uri"].implode()
-    rest = replace(
-        hierarchy,
-        labels=hierarchy.labels.filter(~pl.col("uri").is_in(gone)),
-        subclasses=hierarchy.subclasses.filter(~pl.col("child").is_in(gone)),
-    )
-    found, held = findings.terms, held.join(rest.labels, on="key", how="anti")
-    strangers = found.join(hierarchy.labels, on="key", how="anti").sort("key").sample(_STRANGERS, seed=seed)
-    # The leaves that the corpus does not offer still teach where a term goes.
-    wanted = held.unique("key").join(found.select("key", "mentions"), on="key", how="left")
-    wanted = wanted.with_columns(pl.col("mentions").fill_null(1), text="name").select(found.columns)
-    full = replace(findings, terms=pl.concat([wanted, strangers]))
-    modes = (full, replace(full, encode=None), replace(full, encode=None, near=None))
-    parts = (named(signals(rest, mode), rest, mode).with_columns(mode=pl.lit(mode.mode)) for mode in modes)
-    right = held.select("key", uri="parents", right=True).explode("uri").unique()
-    return (
-        pl.concat(parts, how="diagonal")
-        .join(right, on=PAIR, how="left")
-        .with_columns(
-            pl.col("right").fill_null(False),
-            held=pl.col("key").is_in(held["key"].implode()),
-            found=pl.col("key").is_in(found["key"].implode()),
-            key=pl.format("{} {}", "key", pl.lit(seed)),
-            relation=pl.lit("is_a"),
-        )
-    )
+Examples = Iterator[tuple[str, pl.DataFrame]]
 
 
-def training_rows(workspace: Workspace) -> pl.DataFrame:
-    workspace.corpus_terms()  # parses the corpus
-    parts, unseen = [], sets.leaves(workspace, "dpv.ttl").filter(fold=sets.TEST_FOLD)
-    for file in ("dpv.ttl", "pd.ttl"):
-        leaves, hierarchy = (
-            sets.leaves(workspace, file).join(unseen, on="key", how="anti"),
-            sets.hierarchy(workspace),
-        )
-        findings = findings_of(workspace.state, hierarchy, pl.Series(dtype=pl.String))
-        for held in leaves.sort("fold").partition_by("fold"):
-            parts.append(examples(hierarchy, findings, held, len(parts)))
-    rows, triple = pl.concat(parts), ["subject", "relation", "object"]
-    pairs = rows.select(triple).unique()
-    pairs = pairs.with_columns(confidence=plausibility(workspace.state, pairs))
-    return rows.join(pairs, on=triple).with_columns(confidence=log_odds(pl.col("confidence")))
+def branch(outline: sets.Outline, root: str) -> sets.Outline:
+    inside = outline.labels.filter("main", name=root)["uri"]
+    while len(more := outline.axioms.filter(pl.col("parent").is_in(inside.implode()), ~pl.col("child").is_in(inside.implode()))["child"]):
+        inside = pl.concat([inside, more.unique()])
+    return outline.without(outline.concepts.filter(~pl.col("uri").is_in(inside.implode()))["uri"])
 
 
-def fitted(rows: pl.DataFrame, names: list[str]) -> dict[str, float]:
-    """Maximise the chance of a `right` row for each `key`, or of none where none is: a conditional logit."""
-    features, right = rows.select(names).to_numpy(), rows["right"].to_numpy()
-    term = rows["key"].rank("dense").to_numpy().astype(np.int64) - 1
-    placeless = np.bincount(term, right) == 0
+def qualified(outline: sets.Outline, word: str) -> sets.Outline:
+    """With a needless word before some labels, as the Plant Ontology has "plant ovule" for an ovule."""
+    plain = outline.labels.filter("main", pl.col("mentions") > 2, ~pl.col("name").str.contains(" "))
+    plain = plain.sample(_QUALIFIED, seed=0)
+    longer = plain.with_columns(pl.format(f"{word} {{}}", name).alias(name) for name in ("text", "name", "key"))
+    rest = outline.labels.join(plain, on=["uri", "name"], how="anti")
+    return replace(outline, labels=pl.concat([rest, plain.with_columns(main=False), longer]))
+
+
+def of_leaves(workspace: Workspace, outline: sets.Outline) -> Examples:
+    held = outline.leaves(1)
+    outline.without(held["uri"]).load_into(workspace)
+    state, view = workspace.state, workspace.state.view()
+    hierarchy, encode = hierarchy_of(view, classes_only=True), text_encoder(state)
+    offered = offered_terms(state, view, hierarchy, encode)
+    is_new, is_held = ~pl.col("key").is_in(known_keys(view).implode()), pl.col("key").is_in(held["key"].implode())
+    yield "term", belonging_signals(hierarchy, offered).filter(is_new).with_columns(right=is_held)
+    short = described(state.corpus(), offered.terms.filter(is_new, is_held))
+    passages = passages_of(state, hierarchy, offered, short)
+    signs = parents_weighed(view, hierarchy, offered, short, passages, encode)
+    yield "parent", _marked(signs, held.select("key", uri="parents").explode("uri"))
+
+
+def of_synonyms(workspace: Workspace, outline: sets.Outline) -> Examples:
+    held = outline.synonyms()
+    outline.without(keys=held["key"]).load_into(workspace)
+    view = workspace.state.view()
+    hierarchy = hierarchy_of(view)
+    offered = offered_terms(workspace.state, view, hierarchy, text_encoder(workspace.state))
+    yield "synonym", _marked(synonym_signals(hierarchy, offered, view.language), held)
+
+
+def _marked(signs: pl.DataFrame, right: pl.DataFrame) -> pl.DataFrame:
+    rows = signs.join(right.select(*PAIR, right=True).unique(), on=PAIR, how="left")
+    return rows.with_columns(pl.col("right").fill_null(False))
+
+
+def examples(workspace: Workspace, name: str, whole: sets.Outline) -> Examples:
+    for outline in (whole, *(branch(whole, root) for root in _BRANCHES[name])):
+        yield from of_leaves(workspace, outline)
+    yield from of_synonyms(workspace, qualified(whole, _QUALIFIERS[name]))
+
+
+def fitted(parts: list[pl.DataFrame], lacking: tuple[str, ...], penalty: float) -> dict[str, float]:
+    """Maximise the chance of a `right` row for each `key`, or of none where none is: a conditional logit.
+
+    A part with fewer right rows counts for more, so that no one ontology decides.
+    """
+    rows = pl.concat(
+        part.with_columns(part=number, share=pl.col("right").sum() ** -0.5) for number, part in enumerate(parts)
+    ).sort("part", "key")
+    names = [name for name in parts[0].select(pl.selectors.float()).columns if not name.startswith(lacking)]
+    features, right = rows.select(names).to_numpy().astype(np.float64), rows["right"].to_numpy()
+    term = rows.select(pl.struct("part", "key").rle_id()).to_series().to_numpy().astype(np.int64)
+    share = np.bincount(term, rows["share"]) / np.bincount(term) / rows.filter("right")["share"].mean()
+    placeless, varies = np.bincount(term, right) == 0, np.array(names) != "bias"
+    centre, scale = features.mean(axis=0) * varies, features.std(axis=0).clip(0.3)
+    features = (features - centre) / scale
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = np.exp(features @ weights)
+        odds = np.exp((features @ weights).clip(-60, 60))
         total, won = 1 + np.bincount(term, odds), placeless + np.bincount(term, odds * right)
-        slope = features.T @ (odds / total[term] - odds * right / won[term])
-        return np.log(total / won).sum() + _PENALTY * weights @ weights / 2, slope + _PENALTY * weights
+        slope = features.T @ ((odds / total[term] - odds * right / won[term]) * share[term])
+        held = penalty * varies * weights
+        return share @ np.log(total / won) + held @ weights / 2, slope + held
 
-    bounds = [(None if name in _ANY_SIGN else 0, None) for name in names]
-    best = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x
+    least = (_LEAST.get(name, 0 if name.startswith(_NEVER_AGAINST) else None) for name in names)
+    bounds = [(low and low * spread, None) for low, spread in zip(least, scale, strict=True)]
+    best = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds, tol=1e-7).x / scale
+    best[~varies] -= best @ centre
     return dict(zip(names, best.round(2).tolist(), strict=True))
 
 
-def main() -> None:
-    with thesaurus_sets.corpus("privacy", thesaurus_sets.arguments(__doc__).parse_args().keep) as workspace:
-        rows = training_rows(workspace)
-    weights, table = {}, []
-    for (mode,), part in rows.sort("mode", *PAIR).group_by("mode", maintain_order=True):
-        signs = [
-            s.name for s in part.select(pl.selectors.float()) if s.count() and s.name not in _OF_TERM[1:]
-        ]
-        place = fitted(part.filter("held"), signs)
-        part = placed(part, place)
-        terms = part.filter("found").unique("key", maintain_order=True).with_columns(right="held")
-        weights[mode] = {"place": place, "term": fitted(terms, _OF_TERM)}
-        best = part.filter("held", pl.col("chance").rank("ordinal", descending=True).over("key") <= PLACES)
-        table.append([mode, best["key"].n_unique(), best.filter("right")["key"].n_unique()])
+def write_weights(found: list[tuple[str, pl.DataFrame]]) -> None:
+    parts = {model: [rows for kind, rows in found if kind == model] for model in _PENALTY}
+    weights = {
+        mode: {model: fitted(parts[model], lacking, penalty) for model, penalty in _PENALTY.items()}
+        for mode, lacking in _MODES.items()
+    }
+    for models in weights.values():
+        models["synonym"]["bias"] = round(models["synonym"]["bias"] + _UNLISTED, 2)
     WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n")
-    print_table(["Mode", "Training terms with a proposal", "Parent in the top three"], table)
+
+
+def main() -> None:
+    keep, found = thesaurus_sets.arguments(__doc__).parse_args().keep, []
+    for name in _BRANCHES:
+        with sets.pair(name, keep) as workspace:
+            found += examples(workspace, name, sets.outline_of(workspace))
+    write_weights(found)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,8 @@ SLICE_WORDS = 3_000_000
 # Language, the file that a corpus starts with, and its words.
 CORPORA = {
     "privacy": ("en", "privacy", None),
+    "anatomy": ("en", "anatomy", None),
+    "economics": ("en", "economics", None),
     "wikipedia-dev": ("en", "wikipedia/enwiki-core-000.jsonl.zst", SLICE_WORDS),
     "wikipedia-test": ("en", "wikipedia/enwiki-core-001.jsonl.zst", SLICE_WORDS),
     "portuguese": ("pt", "portuguese/news-br-000.jsonl", 1_000_000),

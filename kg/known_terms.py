@@ -5,7 +5,7 @@ import polars as pl
 from kg.errors import InputError
 from kg.judgments import majorities, standing
 from kg.model import EXACT, RELATED, term_name
-from kg.scoring.placement.signals import Hierarchy
+from kg.scoring.placement.findings import Hierarchy
 from kg.view import View
 
 
@@ -23,15 +23,30 @@ def known_keys(view: View) -> pl.Series:
     return view.keys(pl.concat([names, pl.select(term_name(pl.lit(names).str.to_uppercase())).to_series()]))
 
 
+def catalogue_forms(view: View) -> pl.DataFrame:
+    """The `uri`, `name` and `key` of labels as running text writes them: "bank" for "bank (river)"."""
+    return keyed(view.wordings.filter(~pl.col("labelled")).select("uri", "name"), "name", view)
+
+
 def _current(view: View) -> pl.DataFrame:
-    """The `uri` of each concept that is in use, and the name of its `label`."""
+    """The `uri` of each concept that is in use, the name of its `label`, and its `definition`."""
     concepts = view.read("concepts").filter(~pl.col("deprecated").fill_null(False)).drop_nulls("label")
-    return concepts.select("uri", term_name(pl.col("label")).alias("label"))
+    return concepts.select("uri", term_name(pl.col("label")).alias("label"), "definition")
 
 
-def hierarchy_of(view: View) -> Hierarchy:
+def individuals(view: View) -> pl.Series:
+    """The IRIs of the things that are no class too, such as France."""
+    kinds = view.graph.read("statements", where={"predicate": ["kind"]})
+    alone = kinds.filter(object="individual").join(kinds.filter(object="concept"), on="subject", how="anti")
+    return alone["subject"].unique()
+
+
+def hierarchy_of(view: View, classes_only: bool = False) -> Hierarchy:
     exact = keyed(view.labels.filter(EXACT, lang=view.lang), "name", view)
-    labels = exact.join(_current(view), on="uri").select("uri", "name", "key", "label").sort("uri", "name")
+    labels = exact.join(_current(view), on="uri").select("uri", "name", "key", "label", "definition")
+    labels = labels.unique(["uri", "name"]).sort("uri", "name")
+    if classes_only:
+        labels = labels.filter(~pl.col("uri").is_in(individuals(view).implode()))
     if labels.is_empty():
         raise InputError(
             f"There is no concept with a label in {view.lang!r} to place terms under. "
@@ -58,9 +73,11 @@ def decided(view: View, hierarchy: Hierarchy) -> pl.DataFrame:
 
 def open_suggestions(view: View) -> pl.DataFrame:
     """The stored ones, but for those whose concept has gone or been renamed, or whose term is now a label."""
+    labels, key = view.keys(view.labels.filter(lang=view.lang)["name"]), pl.col("key")
+    known = pl.when(relation="synonym").then(key.is_in(labels.implode()))
     return (
         keyed(view.read("suggestions"), "subject", view)
-        .filter(~pl.col("key").is_in(known_keys(view).implode()))
+        .filter(~known.otherwise(key.is_in(known_keys(view).implode())))
         .join(_current(view), left_on=["uri", "object"], right_on=["uri", "label"], how="semi")
         .drop("key")
     )

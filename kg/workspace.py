@@ -20,7 +20,8 @@ from kg.jobs.browse import (
     warm_up,
 )
 from kg.jobs.check import check
-from kg.jobs.enrich import extract, suggest
+from kg.jobs.enrich import extract
+from kg.jobs.suggest import suggest, synonyms
 from kg.jobs.evaluate import evaluate
 from kg.jobs.explain import concord, evidence, explain
 from kg.jobs.export import export, export_bytes
@@ -129,6 +130,7 @@ class Workspace:
 
     extract = _method(extract)
     suggest = _method(suggest)
+    synonyms = _method(synonyms)
 
     judge = _method(judge)
     judge_all = _method(judge_all)

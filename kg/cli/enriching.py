@@ -9,6 +9,11 @@ from kg.cli.output import Format, FormatOption, LimitOption, show
 
 app = typer.Typer()
 
+_MinScore = Annotated[
+    float, typer.Option(min=0, max=1, metavar="P", help="Keep the proposals that are at least so likely.")
+]
+_REVIEW = "`kg judge --suggestions` decides which ones `kg export` adds."
+
 
 @app.command()
 def extract(
@@ -27,7 +32,7 @@ def extract(
 ) -> None:
     """Find the triples that the corpus states, and store them for `kg validate`.
 
-    They replace those of the last run, and `kg unload extracted` removes them.
+    They replace those of the last run with the same relations, and `kg unload extracted` removes them.
 
     \b
     Examples:
@@ -51,13 +56,12 @@ def suggest(
     terms: Annotated[
         list[str] | None, typer.Argument(metavar="[TERM]...", help="Place these terms, not the corpus's own.")
     ] = None,
-    min_score: Annotated[
-        float, typer.Option(min=0, max=1, metavar="P", help="Keep the proposals that are at least so likely.")
-    ] = 0.02,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="Place so many of the corpus's terms.")] = 200,
+    min_score: _MinScore = 0.002,
     format: FormatOption = Format.table,
     limit: LimitOption = None,
 ) -> None:
-    """Propose new terms for the ontology, each with its likeliest places and the evidence.
+    """Propose new concepts in the ontology's subject, each with its likeliest places and the evidence.
 
     It finds most after `kg thesaurus`. What people have rejected is never proposed again.
 
@@ -65,14 +69,44 @@ def suggest(
     Examples:
       kg suggest --limit 20
       kg suggest "couch grass" lovage
-      kg suggest --min-score 0.5 --format csv
+      kg suggest --top 1000 --format csv
     """
     workspace = open_workspace(ctx)
-    rows = workspace.suggest(*terms or (), min_score=min_score)
+    rows = workspace.suggest(*terms or (), top=top, min_score=min_score)
     show(rows, format, limit, brief=["subject", "relation", "object", "score", "evidence"])
     workspace.reporter.notice(
-        f"{rows.height:,} proposals for {rows['subject'].n_unique():,} terms. "
-        "`kg judge --suggestions` decides which ones `kg export` adds."
+        f"{rows.height:,} proposals for {rows['subject'].n_unique():,} terms. {_REVIEW} "
+        "`kg synonyms` finds other names for the concepts that you have."
         if rows.height
         else "No new term has a likely place."
+    )
+
+
+@app.command()
+def synonyms(
+    ctx: typer.Context,
+    concepts: Annotated[
+        list[str] | None, typer.Argument(metavar="[CONCEPT]...", help="Only for these labels or IRIs.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="Propose so many in all.")] = 200,
+    min_score: _MinScore = 0.1,
+    format: FormatOption = Format.table,
+    limit: LimitOption = None,
+) -> None:
+    """Propose the names that the text uses for a concept and the ontology lacks, up to three for each.
+
+    It finds most after `kg thesaurus`. What people have rejected is never proposed again.
+
+    \b
+    Examples:
+      kg synonyms
+      kg synonyms beetroot --min-score 0
+    """
+    workspace = open_workspace(ctx)
+    rows = workspace.synonyms(*concepts or (), top=top, min_score=min_score)
+    show(rows, format, limit, brief=["object", "text", "score", "evidence"])
+    workspace.reporter.notice(
+        f"{rows.height:,} synonyms for {rows['uri'].n_unique():,} concepts. {_REVIEW}"
+        if rows.height
+        else "No synonym is likely enough. A lower --min-score shows the doubtful ones."
     )

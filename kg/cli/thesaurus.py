@@ -51,10 +51,12 @@ def thesaurus(
     methods = [name for given in method or () for name in (METHODS if given == "all" else given.split(","))]
     summary = workspace.thesaurus(methods, top, pipeline=pipeline, encoder=encoder)
     show(summary, format, limit)
-    seeds, covered = summary["seeds"][-1], summary["covered"][-1]
+    seeds, covered, inferred = summary["seeds", "covered", "inferred"].row(-1)
+    indirect = f" {inferred:,} lists come from a concept's other labels or its description." if inferred else ""
+    rest = "; the corpus says too little of the others" if covered < seeds else ""
     workspace.reporter.notice(
-        f"{covered:,} of {seeds:,} seeds ({covered / seeds:.0%}) have a list; the corpus says too little of "
-        f"{'the others' if covered < seeds else 'none'}. Read one with `kg related TERM`."
+        f"{covered:,} of {seeds:,} seeds ({covered / seeds:.0%}) have a list{rest}.{indirect} "
+        "Read one with `kg related TERM`."
         if seeds
         else "There are no seeds. Load an ontology, or a list with `kg load --as seeds FILE`; "
         "`kg related TERM` needs neither."
@@ -87,7 +89,8 @@ def related(
         _show_evidence(rows if limit is None else rows.head(limit))
     else:
         typed = ["relation"] if rows["relation"].count() else []
-        show(rows, format, limit, brief=["seed", "rank", "term", "score", *typed])
+        marked = ["basis"] if (rows["basis"] != "mentions").any() else []
+        show(rows, format, limit, brief=["seed", "rank", "term", "score", *typed, *marked])
 
 
 def _show_evidence(rows: "pl.DataFrame") -> None:

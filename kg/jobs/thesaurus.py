@@ -1,6 +1,7 @@
 """Mapping seeds to the terms that the corpus uses."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from threading import Lock
@@ -11,7 +12,7 @@ import polars as pl
 from kg.errors import InputError, NotFoundError, ServiceError, require_choice
 from kg.jobs.parse import Choice, Models, chosen_models, is_parsed, vocabulary_of
 from kg.judgments import judged_related
-from kg.model import MAX_TERM_LENGTH, TABLES, name_of, term_id, term_name
+from kg.model import EXACT, MAX_TERM_LENGTH, TABLES, name_of, term_id, term_name
 from kg.scoring.thesaurus import METHODS
 from kg.state import Change, State
 from kg.store.protocol import Transaction
@@ -19,6 +20,7 @@ from kg.view import View
 
 if TYPE_CHECKING:
     from kg.corpus.parsing.vocabulary import Terms, Vocabulary
+    from kg.scoring.fit.likeness import Encode
     from kg.scoring.thesaurus.encoder import Encoder
 
 _CONTEXTS_SHOWN = 3
@@ -37,7 +39,8 @@ def thesaurus(
     """Write the `top` related terms of every seed as `RELATED` edges. Other methods' edges stay.
 
     Returns a row for each method: the `seeds`, how many are `covered` by a list, how many are too `rare`
-    in the corpus or `absent` from it, and the `edges`. `pipeline` (a spaCy pipeline's name or folder)
+    in the corpus or `absent` from it, the `edges`, the `concepts`, how many of those are `listed`, and the
+    seeds whose list is `inferred` from other labels or from the concept's description. `pipeline` (a spaCy pipeline's name or folder)
     and `encoder` (a folder, or "none") are remembered; "default" forgets them.
     """
     from kg.corpus.parsing.candidates import least_mentions
@@ -52,11 +55,11 @@ def thesaurus(
             chosen += stored["method"].unique().to_list()
         chosen = [method for method in METHODS if method in chosen]
         seeds = vocabulary.find(_seed_names(view))
-        lists = [_ranked(state, vocabulary, seeds, method, top, models) for method in chosen]
+        lists = [_by_concept(state, view, vocabulary, seeds, method, top, models) for method in chosen]
         found = _as_stored(pl.concat(lists), view)
         _put_related(graph, stored.filter(~pl.col("method").is_in(chosen)), found)
         graph.meta["related_corpus"], change.local.meta["thesaurus"] = corpus, models
-    counts = seeds.counts
+    counts, labels = seeds.counts, _current_labels(view)
     return pl.DataFrame(
         {
             "method": method,
@@ -65,6 +68,9 @@ def thesaurus(
             "rare": int(((counts > 0) & (counts < least_mentions(vocabulary.text))).sum()),
             "absent": int((counts == 0).sum()),
             "edges": rows.height,
+            "concepts": labels["uri"].n_unique(),
+            "listed": labels.filter(pl.col("name").is_in(rows["seed"].implode()))["uri"].n_unique(),
+            "inferred": rows.filter(pl.col("basis") != "mentions")["seed"].n_unique(),
         }
         for method, rows in zip(chosen, lists, strict=True)
     )
@@ -75,7 +81,7 @@ def related(
 ) -> pl.DataFrame:
     """The related terms of concepts (by label or IRI) or of any terms of the corpus. It writes no edges.
 
-    Rows hold `seed`, `term`, `score`, `rank`, `method` and WordNet's `relation`. With `why`, a pair has
+    Rows hold `seed`, `term`, `score`, `rank`, `method`, WordNet's `relation` and the `basis`. With `why`, a pair has
     a row for each of up to three shared contexts, with `context`, `seed_sentence` and `term_sentence`.
     """
     from kg.scoring.thesaurus.neighbours import shared_contexts
@@ -89,7 +95,8 @@ def related(
     for term, labels in asked.items():
         if not labels and not mentions[name_of(term)]:
             raise _unknown(term, [*vocabulary.table["name"], *_seed_names(view)])
-    rows = _ranked(state, vocabulary, seeds, method, top, models)
+    meant = [uri for term in terms for uri in concepts_named(term, view)]
+    rows = _by_concept(state, view, vocabulary, seeds, method, top, models, meant)
     for term, names in wanted.items():
         if not rows["seed"].is_in(names).any():
             state.reporter.warn(
@@ -143,6 +150,72 @@ def _ranked(
     return neighbours(vocabulary, seeds, method, top, encoder).with_columns(method=pl.lit(method))
 
 
+def _by_concept(
+    state: State,
+    view: View,
+    vocabulary: "Vocabulary",
+    seeds: "Terms",
+    method: str,
+    top: int,
+    models: Models,
+    meant: Sequence[str] = (),
+) -> pl.DataFrame:
+    """`_ranked` with each list's `basis`. For `fused`, a label stands for its concept: a `meant` one, if any."""
+    import numpy as np
+
+    from kg.scoring.thesaurus.concepts import MENTIONS, ConceptLists
+
+    labels = _current_labels(view)
+    own = labels.filter(pl.col("name").is_in(seeds.names.implode()), method == "fused")
+    own = own.sort(~pl.col("uri").is_in(list(meant)), maintain_order=True).unique("name", keep="first")
+    plain = seeds.only(np.flatnonzero(~seeds.names.is_in(own["name"].implode()).to_numpy()))
+    rows = _ranked(state, vocabulary, plain, method, top, models).with_columns(basis=pl.lit(MENTIONS))
+    if own.is_empty():
+        return rows
+    parts = view.read("triples").filter(relation="part_of").select(child="subject_key", parent="object_key")
+    encoder = term_encoder(state, vocabulary, models)
+    encode = text_encoder(state, models) if encoder else None
+    concepts = ConceptLists(
+        vocabulary, labels, pl.concat([view.read("subclasses"), parts]), encoder if encode else None, encode
+    )
+    found = concepts.lists(own.select("uri", "name"), top).with_columns(method=pl.lit(method))
+    order = pl.col("seed").replace_strict(seeds.names, range(len(seeds)), return_dtype=pl.Int64)
+    return pl.concat([rows, found], how="diagonal").sort(order, "rank")
+
+
+def _current_labels(view: View) -> pl.DataFrame:
+    """`uri`, `name`, `exact` and `definition`, with the main labels first."""
+    return (
+        view.labels.filter(lang=view.lang, deprecated=False)
+        .join(view.read("concepts").select("uri", "definition"), on="uri", maintain_order="left")
+        .select("uri", "name", "definition", exact=EXACT)
+        .unique(["uri", "name"], keep="first", maintain_order=True)
+    )
+
+
+def text_encoder(state: State, models: Models | None = None) -> "Encode | None":
+    """The chosen encoder behind the workspace's cache, if there is one and it can be had."""
+    from kg.scoring.fit.vectors import CachedEncoder
+
+    source = (chosen_models(state) if models is None else models).get("encoder")
+    if source == "none" or (source is None and state.view().lang != "en"):
+        return None
+    encode = CachedEncoder(replace(state.resources(), encoder=source))
+    try:
+        encode(["term"])
+    except ServiceError as error:
+        _warn_of_no_encoder(state, error)
+        return None
+    return encode
+
+
+def _warn_of_no_encoder(state: State, error: ServiceError) -> None:
+    state.reporter.warn(
+        f"{error} These results come from the corpus alone. `kg thesaurus --encoder none` keeps it so, "
+        "and `--encoder DIR` names a copy."
+    )
+
+
 def term_encoder(state: State, vocabulary: "Vocabulary", models: Models) -> "Encoder | None":
     from kg.scoring.thesaurus.encoder import MINILM, Encoder
     from kg.scoring.thesaurus.fused import encoded_candidates
@@ -154,10 +227,7 @@ def term_encoder(state: State, vocabulary: "Vocabulary", models: Models) -> "Enc
     try:
         encoded_candidates(vocabulary, encoder)
     except ServiceError as error:
-        state.reporter.warn(
-            f"{error} These lists come from the corpus alone. `kg thesaurus --encoder none` keeps it so, "
-            "and `--encoder DIR` names a copy."
-        )
+        _warn_of_no_encoder(state, error)
         return None
     return encoder
 
@@ -186,6 +256,12 @@ def _checked(method: str, top: int) -> str:
 def _seed_names(view: View) -> pl.Series:
     listed = view.read("seeds").select(term_name(pl.col("text"))).to_series()
     return pl.concat([view.labels.filter(lang=view.lang, deprecated=False)["name"], listed]).unique().sort()
+
+
+def concepts_named(asked: str, view: View) -> list[str]:
+    """The IRIs of the concepts that have this IRI, or this label in any language."""
+    named = (pl.col("name") == name_of(asked)) | (pl.col("uri") == asked.strip().strip("<>"))
+    return view.labels.filter(named)["uri"].unique(maintain_order=True).to_list()
 
 
 def _labels_of(asked: str, view: View) -> list[str]:

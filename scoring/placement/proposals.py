@@ -1,115 +1,120 @@
 """From signs to ranked proposals, each with a probability."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 import polars as pl
 
-from kg.scoring.placement.signals import PAIR, Findings, Hierarchy, signals, stated_places
+from kg.scoring.placement.findings import PAIR
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-"""For each `Findings.mode`, those of a `place` and of a `term`. `benchmarks.enrichment_tuning` fits them."""
+"""For each `Offered.mode`, those of a `term`, a `parent` and a `synonym`, from benchmarks.enrichment_tuning."""
 
-PLACES = 3  # proposals for one term
-_ASSESSED = 4  # of a term's parents, those that the validator reads
-_MOST_TERMS = 10_000
-_ALIKE = 0.1  # the least score in the thesaurus of a synonym that no sentence states
-_TRIPLE = [*PAIR, "relation"]
+PLACES = 3  # proposals for one term, and synonyms for one concept
+TRIPLE = [*PAIR, "relation"]
+
+_DEFINED = 0.9  # the least chance of an abbreviation that the text defines, or of a label without its brackets
+# A text often names a class above the nearest, and a part of a concept still needs a parent.
+_SAID = {"is_a": 0.8, "part_of": 0.6}
 
 Weights = Mapping[str, float]
 
 
-def proposals(
-    hierarchy: Hierarchy,
-    findings: Findings,
-    confidence: Callable[[pl.DataFrame], pl.Series],
-    decided: pl.DataFrame,
-    min_score: float,
-) -> pl.DataFrame:
-    """Each term's best places, other than the `decided` ones (`key`, `relation`, `uri`), best first.
-
-    Rows have `subject`, `text`, `relation`, `object`, `uri`, `score`, `rank` and a `reason`, and the
-    `segment` and `sentence` that state them, if any do. `confidence` scores a frame of triples.
-    """
-    weights = json.loads(WEIGHTS.read_text("utf-8"))[findings.mode]
-    signs = signals(hierarchy, findings).with_columns(relation=pl.lit("is_a"), confidence=0.0)
-    # The validator is the costly part, so it reads only what the other signs make likely.
-    parents = (
-        _scored(signs, weights, findings.asked)
-        .join(decided, on=_TRIPLE, how="anti")
-        .sort(-pl.col("score"), *PAIR)
-        .filter(pl.int_range(pl.len()).over("key") < _ASSESSED, pl.max("score").over("key") >= min_score / 2)
-        .filter(pl.col("key").is_in(pl.col("key").unique(maintain_order=True).head(_MOST_TERMS).implode()))
-    )
-    rows = (
-        pl.concat([parents, _synonyms(signs)], how="diagonal")
-        .join(stated_places(hierarchy, findings), on=_TRIPLE, how="full", coalesce=True)
-        .join(decided, on=_TRIPLE, how="anti")
-    )
-    rows = named(rows, hierarchy, findings)
-    rows = rows.with_columns(validity=confidence(rows)).with_columns(confidence=log_odds(pl.col("validity")))
-    # The weights know only of parents. A statement also stands on its own, and so does a likeness.
-    grounds = pl.max_horizontal(pl.col("support") / (pl.col("support") + 1), "alike")
-    return (
-        _scored(rows, weights, findings.asked)
-        .with_columns(
-            score=pl.max_horizontal("score", pl.col("validity") * grounds).round(4), reason=_reason(rows)
-        )
-        .filter(pl.col("score") >= min_score)
-        .sort(-pl.col("score"), *_TRIPLE)
-        .unique(["key", "relation", "object"], keep="first", maintain_order=True)
-        .with_columns(rank=pl.int_range(1, pl.len() + 1).over("key"))
-        .filter(pl.col("rank") <= PLACES)
-    )
-
-
-def named(rows: pl.DataFrame, hierarchy: Hierarchy, findings: Findings) -> pl.DataFrame:
-    """Add the `subject` and `text` of each `key`, and the `object` that labels each `uri`."""
-    return rows.join(findings.terms.select("key", "text", subject="name"), on="key").join(
-        hierarchy.labels.select("uri", object="label").unique(), on="uri"
-    )
-
-
-def log_odds(probability: pl.Expr) -> pl.Expr:
-    clipped = probability.fill_null(0.5).clip(0.01, 0.99)
-    return (clipped / (1 - clipped)).log()
+@cache
+def weights_of(mode: str, model: str) -> Weights:
+    found: Weights = json.loads(WEIGHTS.read_text("utf-8"))[mode][model]
+    return found
 
 
 def odds(weights: Weights) -> pl.Expr:
     return pl.sum_horizontal((w * pl.col(name) for name, w in weights.items()), ignore_nulls=False).exp()
 
 
-def placed(rows: pl.DataFrame, weights: Weights) -> pl.DataFrame:
-    """Add each parent's `chance` against the term's others and none, and how well they `fit` in all."""
-    total = pl.sum("odds").over("key")
-    return rows.with_columns(odds=odds(weights)).with_columns(
-        chance=pl.col("odds") / (1 + total), fit=total.log()
-    )
+def belonging(signs: pl.DataFrame, mode: str) -> pl.DataFrame:
+    """Each `key` with the chance that it `belongs`, the likeliest first."""
+    chance = 1 - 1 / (1 + odds(weights_of(mode, "term")))
+    return signs.select("key", belongs=chance).sort(-pl.col("belongs"), "key")
 
 
-def _scored(rows: pl.DataFrame, weights: Mapping[str, Weights], asked: bool) -> pl.DataFrame:
-    """The `score` is the chance that the term belongs in the ontology, and there."""
-    belongs = 1 if asked else 1 - 1 / (1 + odds(weights["term"]))
-    return placed(rows, weights["place"]).with_columns(score=pl.col("chance") * belongs)
+def rivalling(weights: Weights) -> pl.Expr:
+    """A row's chance against the other rows of its term, and against none of them."""
+    return odds(weights) / (1 + odds(weights).sum().over("key"))
 
 
-def _synonyms(signs: pl.DataFrame) -> pl.DataFrame:
-    """The concept that each term is most used like, and how `alike` they are."""
-    usage = pl.col("usage") if "usage" in signs.columns else pl.lit(0.0)
-    return (
-        signs.with_columns(alike=usage)
-        .filter(pl.col("alike") >= _ALIKE, pl.col("alike") == pl.max("alike").over("key"), narrows=0)
-        .select(*PAIR, "alike", relation=pl.lit("synonym"))
-    )
-
-
-def _reason(rows: pl.DataFrame) -> pl.Expr:
-    like = pl.coalesce(column for column in ("like", "namesake") if column in rows.columns)
-    return (
+def parents(signs: pl.DataFrame, mode: str) -> pl.DataFrame:
+    """Each `TRIPLE` with its `chance` if the term is a new concept, and a `reason`."""
+    like = pl.coalesce("like", "namesake")
+    reason = (
         pl.when(pl.col("narrows") > 0)
-        .then(pl.format("Narrows '{}'.", "object"))
+        .then(pl.format("Narrows '{}'.", "label"))
         .when(like.is_not_null())
-        .then(pl.format("Resembles '{}', a kind of {}.", like, "object"))
-        .otherwise(pl.format("Resembles '{}'.", "object"))
+        .then(pl.format("Resembles '{}', a kind of {}.", like, "label"))
+        .otherwise(pl.format("Resembles '{}'.", "label"))
+    )
+    chance = rivalling(weights_of(mode, "parent"))
+    return signs.select(*PAIR, relation=pl.lit("is_a"), chance=chance, reason=reason)
+
+
+def said(passages: pl.DataFrame) -> pl.DataFrame:
+    """As `parents`, for what the `passages` state. A statement stands on its own, as far as it is `read`."""
+    worth = pl.col("relation").replace_strict(_SAID, return_dtype=pl.Float64)
+    chance = worth * pl.col("read") * pl.col("support") / (pl.col("support") + 1)
+    return passages.select(*TRIPLE, chance=chance, reason=pl.lit("A sentence may say so."))
+
+
+def synonyms(signs: pl.DataFrame, catalogued: pl.DataFrame, mode: str) -> pl.DataFrame:
+    """As `parents`, for a term that is another name. The `catalogued` pairs are labels as text writes them."""
+    reasons = {
+        "abbreviated": "The text makes one of it and '{}' short for the other.",
+        "stated": "The text gives it as another name for '{}'.",
+        "joined": "Is spelt like '{}'.",
+        "reordered": "Has the words of '{}'.",
+        "same_stems": "Has the stems of '{}'.",
+        "broader": "Shortens '{}'.",
+        "narrower": "Adds a word to '{}'.",
+    }
+    reason = pl.coalesce(
+        *(pl.when(pl.col(sign) > 0).then(pl.format(text, "worded")) for sign, text in reasons.items()),
+        pl.format("Resembles '{}'.", "worded"),
+    )
+    defined = _DEFINED * (pl.col("abbreviated") > 0) / pl.col("uri").filter(pl.col("abbreviated") > 0).n_unique().over("key").clip(1)
+    weighed = signs.select(
+        *PAIR,
+        chance=pl.max_horizontal(rivalling(weights_of(mode, "synonym")), defined),
+        reason=reason,
+    )
+    plain = catalogued.select(
+        *PAIR, chance=_DEFINED / pl.len().over("key"), reason=pl.lit("Is the label as running text writes it.")
+    )
+    return (
+        pl.concat([weighed, plain])
+        .sort("chance", "reason", descending=True)
+        .unique(PAIR, keep="first")
+        .with_columns(relation=pl.lit("synonym"))
+        .select(*TRIPLE, "chance", "reason")
+    )
+
+
+def places(terms: pl.DataFrame, concepts: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
+    """The `score` of each place of the `terms` (`key`, `belongs`), as a new concept or else as another name."""
+    named = names.group_by("key").agg(named=pl.sum("chance").clip(0, 1))
+    concepts = concepts.group_by(TRIPLE).agg(
+        chance=1 - (1 - pl.col("chance")).product(), reason=pl.first("reason")
+    )
+    concepts = concepts.join(named, on="key", how="left").with_columns(
+        pl.col("chance") * (1 - pl.col("named").fill_null(0))
+    )
+    rows = pl.concat([concepts.drop("named"), names]).join(terms, on="key")
+    return rows.with_columns(score=pl.col("belongs") * pl.col("chance"))
+
+
+def ranked(rows: pl.DataFrame, among: str) -> pl.DataFrame:
+    """The rows best first, with at most `PLACES` for each value of `among`, and their `rank` there."""
+    return (
+        rows.sort(-pl.col("score"), *TRIPLE)
+        .unique(["key", "relation", "object"], keep="first", maintain_order=True)
+        .with_columns(pl.col("score").round(4), rank=pl.int_range(1, pl.len() + 1).over(among))
+        .filter(pl.col("rank") <= PLACES)
     )

@@ -1,90 +1,61 @@
 """The signs that a new term is a kind of a concept: its words, and what it is used or worded like."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
 
 from kg.scoring.algebra import Floats, unit_rows
+from kg.scoring.placement.findings import PAIR, Hierarchy, Offered, Embedded, cosines, words
 
-PAIR = ["key", "uri"]
-
-_NEAREST = 12  # labels that the encoder offers for a term
-_COMMON_HEAD = 30  # of the concepts whose children end in one word, those with the most
-_CELLS = 8_000_000  # cosines held at once
+_COMMON_HEAD = 15  # of the concepts whose children end in one word, those with the most
+_SHARPNESS = 10  # how fast a label's vote fades with its distance behind the nearest
 
 
-@dataclass(frozen=True)
-class Hierarchy:
-    labels: pl.DataFrame
-    """`uri`, a label's `name` and `key`, and the concept's preferred `label`."""
-    subclasses: pl.DataFrame
-    head_first: bool
+def parent_signals(
+    hierarchy: Hierarchy, offered: Offered, keys: pl.Series, others: Sequence[pl.DataFrame] = ()
+) -> pl.DataFrame:
+    """A row for each of `keys` and each `uri` that something links it to, with a number for each sign.
 
-    def parents(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Rows about a `uri`, restated of each of its parents, with the concept itself as `child`."""
-        return rows.rename({"uri": "child"}).join(self.subclasses, on="child").rename({"parent": "uri"})
-
-
-@dataclass(frozen=True)
-class Findings:
-    """What the corpus offers. Without a parse there is no `near`, and without an encoder no `encode`."""
-
-    terms: pl.DataFrame
-    """`key`, `name`, `text` and `mentions`."""
-    stated: pl.DataFrame
-    """The rows of `kg.corpus.extraction.statements`."""
-    near: pl.DataFrame | None = None
-    """A label's `name`, the `key` of a term that is used like it, and their `score`."""
-    encode: Callable[[pl.Series], Floats] | None = None
-    asked: bool = False
-    """Whether the user named the terms, so that they surely belong."""
-
-    @property
-    def mode(self) -> str:
-        return "unparsed" if self.near is None else "parsed" if self.encode is None else "encoded"
-
-
-def signals(hierarchy: Hierarchy, findings: Findings) -> pl.DataFrame:
-    """A row for each `key` and `uri` that something links, with a number for each sign.
-
-    `like` is the label of the concept's child that is most like the term.
+    `like` is the label of the concept's child that is most like the term. `others` hold further signs
+    of a `key` and a `uri`.
     """
-    terms, parts = findings.terms, list(_by_words(hierarchy, findings))
-    if findings.near is not None:
-        near = findings.near.join(terms, on="key", how="semi").join(hierarchy.labels.drop("key"), on="name")
-        parts += _by_likeness("usage", near.select(*PAIR, "label", "score"), hierarchy)
-    if findings.encode is not None:
-        ours, theirs = findings.encode(terms["name"]), findings.encode(hierarchy.labels["name"])
-        parts += _by_likeness("meaning", _nearest(terms, hierarchy.labels, ours, theirs), hierarchy)
+    terms = offered.terms.filter(pl.col("key").is_in(keys.implode())).select("key", "term")
+    labels = offered.labels.select("row", "uri", "label")
+    stated = stated_places(hierarchy, offered).filter(relation="is_a").join(terms, on="key")
+    parts = [*_by_words(hierarchy, terms["key"]), stated.select(*PAIR, stated=pl.col("support").log1p())]
+    times = pl.col("times")
+    likenesses = {"listed": offered.listed.filter(times > 0).with_columns(score=times / (times + 1))}
+    for name in offered.spaces:
+        behind = pl.col("cosine") - pl.max("cosine").over("term")
+        likenesses[name] = offered.near(name).with_columns(score=(_SHARPNESS * behind).exp() * pl.col("cosine"))
+    for name, near in reversed(likenesses.items()):
+        parts += _by_likeness(name, near.join(terms, on="term").join(labels, on="row"), hierarchy)
+    sizes = hierarchy.subclasses.group_by(uri="parent").agg(children=pl.len().log1p())
     pairs = (
-        pl.concat(parts, how="diagonal_relaxed")
+        pl.concat([*parts, *others], how="diagonal_relaxed")
         .group_by(PAIR)
         .agg(pl.all().first(ignore_nulls=True))
-        .join(terms.select("key", "mentions"), on="key")
-        .with_columns(
-            bias=1.0,
-            leaf=(~pl.col("uri").is_in(hierarchy.subclasses["parent"].implode())).cast(pl.Float64),
-            mentions=pl.col("mentions").log(),
-            phrase=pl.col("key").str.contains(" ").cast(pl.Float64),
-        )
+        .join(terms, on="key")
+        .join(labels.select("uri", "label").unique(), on="uri")
+        .join(sizes, on="uri", how="left")
+        .with_columns(bias=1.0, leaf=pl.col("children").is_null().cast(pl.Float64))
         .fill_null(0)
         .sort(PAIR)
     )
-    if findings.encode is not None:
-        pairs = pairs.with_columns(**_cosines(pairs, terms, hierarchy, ours, theirs))
-    return pairs
+    for name, space in offered.spaces.items():
+        pairs = pairs.with_columns(**_closeness(name, pairs, hierarchy, space))
+    return pairs.drop("term")
 
 
 def headed(keys: pl.Series, hierarchy: Hierarchy) -> pl.DataFrame:
     """For each `key`, the `uri`s whose label is its longest tail, and the words `dropped` to get that."""
-    words, dropped = pl.col("key").str.split(" "), pl.col("dropped")
-    tail = words.list.head(words.list.len() - dropped) if hierarchy.head_first else words.list.slice(dropped)
+    dropped, size = pl.col("dropped"), words().list.len()
+    tail = words().list.head(size - dropped) if hierarchy.head_first else words().list.slice(dropped)
     return (
         keys.unique()
         .to_frame("key")
-        .with_columns(dropped=pl.int_ranges(words.list.len()))
+        .with_columns(dropped=pl.int_ranges(size))
         .explode("dropped")
         .with_columns(tail=tail.list.join(" "))
         .join(hierarchy.labels.select("uri", tail="key").unique(), on="tail")
@@ -93,39 +64,39 @@ def headed(keys: pl.Series, hierarchy: Hierarchy) -> pl.DataFrame:
     )
 
 
-def stated_places(hierarchy: Hierarchy, findings: Findings) -> pl.DataFrame:
-    """The statements that tie a new term to a concept: `key`, `relation`, `uri`, `support` and its place.
+def stated_places(hierarchy: Hierarchy, offered: Offered) -> pl.DataFrame:
+    """The statements that tie a term to a concept: `key`, `relation`, `uri`, `support` and its place.
 
     What is said to be a woody herb is a herb, so for `is_a` the object may have further modifiers.
     """
-    stated = findings.stated
-    turned = stated.filter(relation="synonym").with_columns(
+    mutual = ["synonym", "abbreviates"]
+    stated = offered.stated.filter(pl.col("relation").is_in(["is_a", "part_of", *mutual]))
+    turned = stated.filter(pl.col("relation").is_in(mutual)).with_columns(
         subject_key="object_key", object_key="subject_key"
     )
-    stated = pl.concat([stated, turned]).filter(pl.col("subject_key").is_in(findings.terms["key"].implode()))
+    stated = pl.concat([stated, turned]).filter(pl.col("subject_key").is_in(offered.terms["key"].implode()))
     return (
         stated.join(headed(stated["object_key"], hierarchy), left_on="object_key", right_on="key")
         .filter((pl.col("relation") == "is_a") | (pl.col("dropped") == 0))
-        .filter(pl.col("relation").is_in(["is_a", "part_of", "synonym"]))
-        .sort("dropped", "object_key")
+        .sort("dropped", "object_key", "segment", "sentence")
         .group_by(pl.col("subject_key").alias("key"), "relation", "uri")
         .agg(pl.sum("support"), pl.first("segment", "sentence"))
     )
 
 
-def _by_words(hierarchy: Hierarchy, findings: Findings) -> Iterator[pl.DataFrame]:
-    terms = findings.terms.select("key")
-    yield headed(terms["key"], hierarchy).select(*PAIR, narrows=1.0)
-    head = pl.col("key").str.split(" ").list.get(0 if hierarchy.head_first else -1)
+def _by_words(hierarchy: Hierarchy, keys: pl.Series) -> Iterator[pl.DataFrame]:
+    yield headed(keys, hierarchy).select(*PAIR, narrows=1.0)
+    children = pl.col("child").n_unique()
     alike = (
-        hierarchy.parents(hierarchy.labels.select("uri", "label", head=head))
+        hierarchy.parents(hierarchy.labels.select("uri", "label", head=hierarchy.head))
         .group_by("head", "uri")
-        .agg(namesakes=pl.col("child").n_unique().log1p(), namesake=pl.min("label"))
+        .agg(namesakes=children.log1p(), count=children, namesake=pl.min("label"))
+        .with_columns(namesakes_share=pl.col("count") / (pl.sum("count").over("head") + 1))
         .sort("namesakes", "uri", descending=True)
         .group_by("head")
         .head(_COMMON_HEAD)
     )
-    yield terms.with_columns(head=head).join(alike, on="head").drop("head")
+    yield keys.to_frame().with_columns(head=hierarchy.head).join(alike, on="head").drop("head", "count")
 
 
 def _by_likeness(name: str, near: pl.DataFrame, hierarchy: Hierarchy) -> list[pl.DataFrame]:
@@ -144,34 +115,17 @@ def _by_likeness(name: str, near: pl.DataFrame, hierarchy: Hierarchy) -> list[pl
     ]
 
 
-def _nearest(terms: pl.DataFrame, labels: pl.DataFrame, ours: Floats, theirs: Floats) -> pl.DataFrame:
-    """Each term's nearest labels. Its `score` falls quickly with the distance behind the nearest."""
-    top, step = min(_NEAREST, len(theirs)), _CELLS // len(theirs) + 1
-    places, scores = np.empty((len(ours), top), np.int64), np.empty((len(ours), top))
-    for first in range(0, len(ours), step):
-        rows = slice(first, first + step)
-        cosines = ours[rows] @ theirs.T
-        places[rows] = np.argpartition(cosines, -top, axis=1)[:, -top:]
-        scores[rows] = np.take_along_axis(cosines, places[rows], axis=1)
-    return labels.select("uri", "label")[places.ravel()].with_columns(
-        key=terms["key"].gather(np.repeat(np.arange(len(ours)), top)),
-        score=np.exp(8 * (scores - scores.max(axis=1, keepdims=True))).ravel(),
-    )
-
-
-def _cosines(
-    pairs: pl.DataFrame, terms: pl.DataFrame, hierarchy: Hierarchy, ours: Floats, theirs: Floats
-) -> dict[str, Floats]:
+def _closeness(name: str, pairs: pl.DataFrame, hierarchy: Hierarchy, space: Embedded) -> dict[str, Floats]:
     """How near each term is to the concept's own labels, and to the centre of its children's."""
-    uris, labels = hierarchy.labels["uri"].unique().sort(), hierarchy.labels.select("uri").with_row_index()
-    term = pairs["key"].replace_strict(terms["key"], range(terms.height), return_dtype=pl.Int64).to_numpy()
-    concept, cosines = uris.search_sorted(pairs["uri"]).to_numpy(), {}
-    for name, members in (("cosine", labels), ("cosine_children", hierarchy.parents(labels))):
-        centres = np.zeros((len(uris), theirs.shape[1]), np.float32)
-        np.add.at(centres, uris.search_sorted(members["uri"]).to_numpy(), theirs[members["index"].to_numpy()])
-        centres = unit_rows(centres)
-        chunks = np.array_split(np.arange(pairs.height), pairs.height * ours.shape[1] // _CELLS + 1)
-        cosines[name] = np.concatenate(
-            [(ours[term[rows]] * centres[concept[rows]]).sum(axis=1) for rows in chunks]
+    uris, labels = pairs["uri"].unique().sort(), hierarchy.labels.select("uri").with_row_index()
+    found = {}
+    for whose, members in (("own", labels), ("children", hierarchy.parents(labels))):
+        members = members.filter(pl.col("uri").is_in(uris.implode())).sort("uri", "index")
+        centres = np.zeros((len(uris), space.labels.shape[1]), np.float32)
+        np.add.at(
+            centres, uris.search_sorted(members["uri"]).to_numpy(), space.labels[members["index"].to_numpy()]
         )
-    return cosines
+        found[f"{name}_{whose}"] = cosines(
+            space.terms, unit_rows(centres), pairs["term"], uris.search_sorted(pairs["uri"])
+        )
+    return found

@@ -49,16 +49,23 @@ _MOST_FITTED = 10_000
 _RARE = 30  # a seed with so many mentions counts as half rare
 
 
-def fused(vocabulary: Vocabulary, seeds: Terms, encoder: Encoder | None) -> Floats:
+def fused(
+    vocabulary: Vocabulary,
+    seeds: Terms,
+    encoder: Encoder | None,
+    rows: Ints | slice = slice(None),
+    leaning: Floats | float = 0,
+) -> Floats:
     """From 0 to 1: roughly, the chance that an ontology has the term as parent, child or sibling.
 
     A term that only adds words to the seed ("prior consent") scores 0: a search for the seed finds it.
+    `leaning` is added to the log odds of the seeds' `rows`.
     """
     column = 0 if encoder else 1
     total = np.full((len(seeds), len(vocabulary.candidates)), WEIGHTS["bias"][column], dtype=np.float32)
     for name, signal in signals(vocabulary, seeds, encoder):
         total += WEIGHTS[name][column] * signal
-    return np.where(extends(vocabulary, seeds), 0, 1 / (1 + np.exp(-total)))
+    return np.where(extends(vocabulary, seeds)[rows], 0, 1 / (1 + np.exp(-total[rows] - leaning)))
 
 
 def signals(vocabulary: Vocabulary, seeds: Terms, encoder: Encoder | None) -> Iterator[tuple[str, Floats]]:
@@ -94,18 +101,35 @@ def extends(vocabulary: Vocabulary, seeds: Terms) -> Flags:
     return np.asarray((words @ _words(vocabulary.candidates).T).toarray() == words.sum(axis=1)[:, None])
 
 
-def _vectors(vocabulary: Vocabulary, seeds: Terms, name: str) -> tuple[Floats, Floats]:
-    """The seeds' and the candidates' unit vectors in one space: positive PMI, reduced by SVD."""
-    finder, rank = _SPACES[name]
+def usage_vectors(vocabulary: Vocabulary, terms: Terms | None = None) -> Floats:
+    """A unit vector for how the text uses each term, or else each candidate; zeros for one that it lacks."""
+    if terms is None:
+        return unit_rows(np.hstack([_space(vocabulary, name)["terms"] for name in _SPACES]))
+    joined = np.hstack([_vectors(vocabulary, terms, name)[0] for name in _SPACES])
+    return unit_rows(joined * (terms.counts > 0)[:, None])
 
-    def damped(counts: sparse.csr_array) -> sparse.csr_array:
-        return with_values(counts, np.log1p(counts.data)).copy()  # PMI changes it in place
+
+def _vectors(vocabulary: Vocabulary, seeds: Terms, name: str) -> tuple[Floats, Floats]:
+    """The seeds' and the candidates' unit vectors in one space."""
+    kept = _space(vocabulary, name)
+    counts = seeds.contexts(_SPACES[name][0], _MOST_MENTIONS).within(kept["contexts"])
+    vectors = unit_rows(positive_pmi(_damped(counts), kept["shares"]) @ kept["axes"])
+    return unit_rows(vectors - kept["centre"]), kept["terms"]
+
+
+def _damped(counts: sparse.csr_array) -> sparse.csr_array:
+    return with_values(counts, np.log1p(counts.data)).copy()  # PMI changes it in place
+
+
+def _space(vocabulary: Vocabulary, name: str) -> Parts:
+    """The candidates' positive PMI with some contexts, reduced by SVD."""
+    finder, rank = _SPACES[name]
 
     def build() -> Parts:
         counts = vocabulary.candidates.contexts(finder, _MOST_MENTIONS)
         users = np.bincount(counts.matrix[:_MOST_FITTED].indices, minlength=len(counts.contexts))
         common = counts.contexts[users >= (3 if len(vocabulary.candidates) > rank else 1)]
-        matrix = damped(counts.within(common))
+        matrix = _damped(counts.within(common))
         del counts
         shares = context_shares(matrix.sum(axis=0))
         matrix = positive_pmi(matrix, shares)
@@ -126,10 +150,7 @@ def _vectors(vocabulary: Vocabulary, seeds: Terms, name: str) -> tuple[Floats, F
             "terms": unit_rows(vectors - centre),
         }
 
-    kept = vocabulary.cache.get(name, build)
-    counts = seeds.contexts(finder, _MOST_MENTIONS).within(kept["contexts"])
-    vectors = unit_rows(positive_pmi(damped(counts), kept["shares"]) @ kept["axes"])
-    return unit_rows(vectors - kept["centre"]), kept["terms"]
+    return vocabulary.cache.get(name, build)
 
 
 def encoded_candidates(vocabulary: Vocabulary, encoder: Encoder) -> Floats:
@@ -152,7 +173,7 @@ def _encoded(vocabulary: Vocabulary, seeds: Terms, encoder: Encoder) -> Floats:
 def _traits(terms: Terms, candidates: Terms) -> Parts:
     """Each term's `counts`, `words`, `lists`, `head` (a candidate), and share of uses as a `name`."""
     text, mentions, counts = terms.text, terms.mentions, terms.counts
-    heads = _incidence(mentions.term, text.of_words("key", mentions.head), len(terms), text.keys.height)
+    heads = incidence(mentions.term, text.of_words("key", mentions.head), len(terms), text.keys.height)
     single = np.flatnonzero(candidates.phrases.list.len() == 1)
     term_of_key = np.full(text.keys.height, -1)
     term_of_key[candidates.phrases.list.first().to_numpy()[single]] = single
@@ -168,7 +189,7 @@ def _traits(terms: Terms, candidates: Terms) -> Parts:
 
 def _words(terms: Terms) -> sparse.csr_array:
     owners = np.repeat(np.arange(len(terms)), terms.phrases.list.len())
-    return _incidence(owners, terms.phrases.explode().to_numpy(), len(terms), terms.text.keys.height).sign()
+    return incidence(owners, terms.phrases.explode().to_numpy(), len(terms), terms.text.keys.height).sign()
 
 
 def _lists(terms: Terms, candidates: Terms) -> sparse.csr_array:
@@ -188,14 +209,14 @@ def _lists(terms: Terms, candidates: Terms) -> sparse.csr_array:
     for owners, ahead in contexts.find_contexts(terms.text, mentions[whole], contexts.partners):
         partner = known[longest_at(owners.head + ahead)]
         found = partner.head == owners.head + ahead
-        met += _incidence(owners.term[found], partner.term[found], *met.shape)
+        met += incidence(owners.term[found], partner.term[found], *met.shape)
     chance = np.repeat(terms.counts, np.diff(met.indptr)) * candidates.counts[met.indices]
     themselves = np.flatnonzero(terms.candidate >= 0)
     vectors = with_values(met, np.sqrt(met.data / np.sqrt(chance)).clip(0, 1))
-    vectors += 0.3 * _incidence(themselves, terms.candidate[themselves], *met.shape)
+    vectors += 0.3 * incidence(themselves, terms.candidate[themselves], *met.shape)
     lengths = np.sqrt(vectors.power(2).sum(axis=1))
     return with_values(vectors, vectors.data / np.repeat(lengths, np.diff(vectors.indptr)))
 
 
-def _incidence(rows: Ints, columns: Ints, height: int, width: int) -> sparse.csr_array:
+def incidence(rows: Ints, columns: Ints, height: int, width: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(rows), dtype=np.float32), (rows, columns)), (height, width))

@@ -1,12 +1,16 @@
 """From scores to ranked lists, and the evidence behind them."""
 
+from collections.abc import Callable
+
 import numpy as np
 import polars as pl
 
 from kg.corpus.parsing import contexts
 from kg.corpus.parsing.candidates import least_mentions
+from kg.corpus.parsing.text import Ints
 from kg.corpus.parsing.tokens import Role
 from kg.corpus.parsing.vocabulary import Terms, Vocabulary
+from kg.scoring.algebra import Floats
 from kg.scoring.thesaurus.encoder import Encoder
 from kg.scoring.thesaurus.fused import fused
 from kg.scoring.thesaurus.orders import first_order, second_order, third_order
@@ -27,25 +31,34 @@ def neighbours(
 
     Of terms with equal scores, the more frequent comes first.
     """
+    covered = np.flatnonzero(seeds.counts >= least_mentions(vocabulary.text))
+
+    def scores(some: Ints) -> Floats:
+        batch = seeds.only(covered[some])
+        return fused(vocabulary, batch, encoder) if method == "fused" else _ORDERS[method](vocabulary, batch)
+
+    return ranked_lists(vocabulary, seeds.names[covered], seeds.candidate[covered], scores, top, method)
+
+
+def ranked_lists(
+    vocabulary: Vocabulary, names: pl.Series, own: Ints, scorer: Callable[[Ints], Floats], top: int, method: str
+) -> pl.DataFrame:
+    """`neighbours`, from a `scorer` of some of the `names`. Each is the candidate `own`, or that is -1."""
     table = vocabulary.table
-    covered = np.flatnonzero((seeds.counts >= least_mentions(vocabulary.text)) & (table.height > 0))
     step = _CELLS // max(table.height, 1)
     lists = [pl.DataFrame(schema=_LISTS)]
-    with vocabulary.reporter.task(f"Ranking by {method}", len(covered)) as advance:
-        for first in range(0, len(covered), step):
-            batch = seeds.only(covered[first : first + step])
-            raw = (
-                fused(vocabulary, batch, encoder) if method == "fused" else _ORDERS[method](vocabulary, batch)
-            )
-            scores = raw.astype(np.float64).round(_DIGITS)
-            itself = np.flatnonzero(batch.candidate >= 0)
-            scores[itself, batch.candidate[itself]] = 0
+    with vocabulary.reporter.task(f"Ranking by {method}", len(names)) as advance:
+        for first in range(0, len(names) if table.height else 0, step):
+            batch = np.arange(first, min(first + step, len(names)))
+            scores = scorer(batch).astype(np.float64).round(_DIGITS)
+            itself = np.flatnonzero(own[batch] >= 0)
+            scores[itself, own[batch][itself]] = 0
             last = min(top, table.height)
             floor = np.partition(scores, -last, axis=1)[:, [-last]]
             seed, term = np.nonzero((scores >= floor) & (scores > 0))
             lists.append(
                 pl.DataFrame({"place": seed, "term": table["name"][term], "score": scores[seed, term]})
-                .with_columns(seed=batch.names[seed], text=table["text"][term])
+                .with_columns(seed=names[batch[seed]], text=table["text"][term])
                 .sort("place", "score", descending=[False, True], maintain_order=True)
                 .with_columns(rank=pl.int_range(1, pl.len() + 1).over("place"))
                 .filter(pl.col("rank") <= last)

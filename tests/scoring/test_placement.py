@@ -1,21 +1,12 @@
 import numpy as np
 import polars as pl
+import pytest
 
-from kg.corpus.extraction import statements
-from kg.scoring.algebra import unit_rows
-from kg.scoring.placement.proposals import proposals
-from kg.scoring.placement.signals import Findings, Hierarchy, headed
+from kg.corpus.abbreviations import abbreviations
+from kg.scoring.placement.findings import Embedded, Hierarchy
+from kg.scoring.placement.scope import surroundings
+from kg.scoring.placement.signals import headed
 from tests.corpus.building import corpus_of
-
-NOTHING_DECIDED = pl.DataFrame(schema=dict.fromkeys(("key", "relation", "uri"), pl.String))
-VECTORS = {
-    "herb": (1, 0, 1),
-    "basil": (1, 0, 0.2),
-    "lovage": (1, 0.1, 0),
-    "tool": (0, 1, 1),
-    "spade": (0, 1, 0),
-    "salvia": (0.8, 0, 0),
-}
 
 
 def hierarchy(parents, head_first=False):
@@ -24,17 +15,6 @@ def hierarchy(parents, head_first=False):
     return Hierarchy(
         labels, pl.DataFrame({"child": list(parents), "parent": list(parents.values())}), head_first
     )
-
-
-def propose(folder, term, near, confidence=0.5):
-    findings = Findings(
-        pl.DataFrame({"key": term, "name": term, "text": term, "mentions": 10}),
-        statements(corpus_of(folder, "Nothing is stated.")),
-        pl.DataFrame([("basil", term, near)], ["name", "key", "score"], orient="row"),
-        lambda names: unit_rows(np.array([VECTORS[name] for name in names], np.float32)),
-    )
-    garden = hierarchy({"basil": "herb", "spade": "tool"})
-    return proposals(garden, findings, lambda rows: pl.Series([confidence] * rows.height), NOTHING_DECIDED, 0)
 
 
 def test_the_longest_label_at_the_head_is_the_one_that_a_term_narrows():
@@ -46,16 +26,33 @@ def test_the_longest_label_at_the_head_is_the_one_that_a_term_narrows():
     ].to_list() == ["erva"]
 
 
-def test_a_term_goes_under_the_parent_of_what_it_resembles(tmp_path):
-    rows = propose(tmp_path, "lovage", near=0.05)
-    assert rows["relation", "object", "rank"].row(0) == ("is_a", "herb", 1)
-    assert set(rows["relation"]) == {"is_a"}
-    assert 0 < rows["score"].sum() <= 1
+def test_a_label_with_no_vector_is_near_to_nothing():
+    space = Embedded(np.array([[0.6, 0.8]]), np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]))
+    assert space.nearest["label"].to_list() == [2, 1]
+    assert Embedded(space.terms, np.zeros((3, 2))).nearest.is_empty()
 
 
-def test_the_validator_decides_whether_a_likeness_is_a_synonym(tmp_path):
-    def score(confidence):
-        rows = propose(tmp_path, "salvia", near=0.8, confidence=confidence)
-        return rows.filter(relation="synonym", object="basil")["score"].sum()
+def test_a_term_among_many_labels_is_denser_than_one_beside_a_stray_label(tmp_path):
+    plants = "The xylem, the phloem and the pith fill a stem. Under the cortex lies the cambium. " * 5
+    brains = "The cerebral cortex thinks. Nerves fire. The thalamus relays. Blood flows. " * 40
+    terms, labels = pl.Series(["pith", "thalamus"]), pl.Series(["xylem", "phloem", "cortex", "stem"])
+    ours, theirs, listed = surroundings(corpus_of(tmp_path, plants + brains), terms, labels)
+    assert ours["passage"][0] > 1 > 0 > ours["passage"][1]
+    assert theirs["sentences"].to_list() == [5, 5, 45, 5]
+    assert listed.rows() == [(0, 1, 5)]
 
-    assert score(0.9) > 0.5 > score(0.1)
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("Ask the data protection officer (DPO) first.", [("DPO", "data protection officer")]),
+        ("Ask your DPO (data protection officer).", [("DPO", "data protection officer")]),
+        ("It joined the European Economic Area (the “EEA”).", [("EEA", "European Economic Area")]),
+        ("Cells hold deoxyribonucleic acid (DNA).", [("DNA", "deoxyribonucleic acid")]),
+        ("They sell certificates of deposit (CDs).", [("CDs", "certificates of deposit")]),
+        ("Save it in a common format (XML).", []),
+        ("Nothing is in brackets.", []),
+    ],
+)
+def test_an_abbreviation_needs_its_letters_in_the_words_beside_it(tmp_path, text, found):
+    assert abbreviations(corpus_of(tmp_path, text))["short", "long"].rows() == found

@@ -63,10 +63,12 @@ def test_extracted_terms_join_stored_ones_and_leave_with_their_source(garden):
     assert triples(garden.triples()) == triples(before)
 
 
-def test_a_rerun_replaces_the_extracted_triples(garden):
+def test_a_rerun_replaces_the_extracted_triples_of_its_own_relations(garden):
     garden.extract()
-    assert set(garden.extract(relations=["caused_by"])["relation"]) == {"causes"}
-    assert set(garden.triples(source="extracted")["relation"]) == {"causes"}
+    before = garden.triples(source="extracted")
+    assert garden.extract(relations=["caused_by"], min_support=99).is_empty()
+    assert "causes" in before["relation"]
+    assert triples(garden.triples(source="extracted")) == triples(before.filter(pl.col("relation") != "causes"))
 
 
 def test_a_large_corpus_asks_for_more_support(garden, monkeypatch):
@@ -90,6 +92,7 @@ def test_mistakes_name_their_remedy(workspace, cases):
         (workspace.suggest, r"kg load ontology\.owl"),
         (lambda: workspace.suggest(" "), "characters"),
         (lambda: workspace.suggest(min_score=float("nan")), "from 0 to 1"),
+        (lambda: workspace.synonyms(top=0), "1 or more"),
         (lambda: workspace.extract(min_support=0), "1 or more"),
         (lambda: workspace.extract(relations=["eats"]), "is_a"),
     ]:
@@ -112,9 +115,15 @@ def test_new_terms_get_their_places_with_evidence(garden, caplog):
     assert "kg thesaurus" in caplog.text
 
 
+def test_a_new_concept_has_a_singular_label_and_the_list_is_as_long_as_asked(garden):
+    assert set(garden.suggest().filter(subject="snails")["label"]) == {"snail"}
+    assert garden.suggest(top=3)["subject"].n_unique() == 3
+
+
 def test_a_corpus_with_nothing_new_gives_no_suggestions(workspace, ontology, cases):
     workspace.load(ontology, cases / "empty-phrase.txt")
     assert workspace.suggest().is_empty()
+    assert workspace.synonyms().is_empty()
 
 
 def test_asked_terms_are_placed_beside_the_stored_suggestions(garden, caplog):

@@ -37,10 +37,11 @@ def term_texts(workspace):
     return dict(workspace.store.snapshot().read("terms")["name", "text"].rows())
 
 
-def test_the_summary_reports_coverage_and_rare_seeds_get_no_list(garden):
+def test_the_summary_reports_coverage_and_the_papers_methods_give_rare_seeds_no_list(garden):
     summary = garden.thesaurus("second")
     assert summary.rows(named=True) == [
         {"method": "second", "seeds": 4, "covered": 2, "rare": 1, "absent": 1, "edges": 4}
+        | {"concepts": 3, "listed": 2, "inferred": 0}
     ]
     assert set(edges(garden)["seed"]) == {"rose", "vine"}
 
@@ -88,12 +89,39 @@ def test_related_agrees_with_the_stored_edges(garden, method):
     )
 
 
+def test_a_label_that_the_text_lacks_gets_a_marked_list_from_its_concept(garden, tmp_path):
+    more = ':Liana a owl:Class ; skos:prefLabel "liana"@en ; skos:broader :Vine .'
+    (tmp_path / "garden.ttl").write_text(ONTOLOGY + more)
+    garden.load(tmp_path / "garden.ttl")
+    assert garden.thesaurus()["covered", "inferred", "listed"].row(0) == (4, 2, 3)
+    first = {seed: rest for seed, *rest in edges(garden, method="fused", rank=1)["seed", "term", "basis"].rows()}
+    assert first["rose"] == ["vine", "mentions"]
+    assert first["queen of flowers"] == ["vine", "other label"]
+    assert first["liana"] in (["vine", "description"], ["rose", "description"])
+    assert garden.related("liana", why=True)["basis"][0] == "description"
+
+
+def test_a_label_with_two_senses_gets_the_terms_of_its_concepts(workspace, tmp_path):
+    def chapter(verbs, things, places):
+        return [clause(place, verb, thing) for place in places for verb in verbs for thing in things]
+
+    plants = chapter(("prune", "graft", "water"), ("cortex", "pith", "xylem", "phloem"), "abcdefghij")
+    brains = chapter(("scan", "probe", "excite", "map"), ("cortex", "thalamus"), map("doctor{}".format, range(60)))
+    load_parsed(workspace, *plants, *brains)
+    workspace.thesaurus(encoder="none")
+    assert workspace.related("cortex")["term"][0] == "thalamus"
+    tissues = "".join(f':{name} a owl:Class ; skos:prefLabel "{name}"@en .' for name in ("cortex", "xylem", "phloem"))
+    (tmp_path / "plant.ttl").write_text(ONTOLOGY + tissues)
+    workspace.load(tmp_path / "plant.ttl")
+    assert set(workspace.related("cortex", top=3)["term"]) == {"pith", "xylem", "phloem"}
+
+
 def test_an_unknown_term_is_offered_near_spellings(garden):
     with pytest.raises(NotFoundError, match="Did you mean 'engines'"):
         garden.related("enginse")
 
 
-@pytest.mark.parametrize("term", ["fence", "queen of flowers", "paint"])
+@pytest.mark.parametrize("term", ["fence", "paint"])
 def test_a_term_with_too_little_text_gets_a_warning_and_no_rows(garden, term):
     assert garden.related(term, why=True).is_empty()
     assert f"too little of {term!r}" in garden.reporter.said[-1]
@@ -174,7 +202,7 @@ def test_a_folder_that_is_no_encoder_is_refused(garden, tmp_path):
 
 
 def test_the_commands_print_rows_coverage_and_evidence(garden, run):
-    assert "2 of 4 seeds (50%)" in run("thesaurus", "--method", "all").stderr
+    assert "3 of 4 seeds (75%)" in run("thesaurus", "--method", "all").stderr
     row = run("related", "rose", "--top", "1", "--format", "json").rows()[0]
     assert (row["seed"], row["term"], row["rank"]) == ("rose", "vine", 1)
     assert "  object of prune\n    gardeners prune roses\n" in run("related", "rose", "--why").stdout
