@@ -46,11 +46,15 @@ def by_word2vec(workspace: Workspace, labels: pl.DataFrame, held: pl.DataFrame) 
     terms = keyed(vocabulary.phrases(), "name", view).join(labels, on="key", how="anti")
     asked = labels.join(held, on="uri", how="semi")
     names = pl.concat([terms["name"], asked["name"]])
-    peer = Peer(vocabulary, sorted({*asked["name"], *names.str.split(" ").explode(), *vocabulary.table["name"]}))
+    peer = Peer(
+        vocabulary, sorted({*asked["name"], *names.str.split(" ").explode(), *vocabulary.table["name"]})
+    )
     peer.train(**TUNED)
 
     def vector(name: str) -> np.ndarray:
-        tokens = [peer.seeds[name]] if peer.seeds.get(name) in peer.vectors else map(peer.seeds.get, name.split())
+        tokens = (
+            [peer.seeds[name]] if peer.seeds.get(name) in peer.vectors else map(peer.seeds.get, name.split())
+        )
         known = [token for token in tokens if token in peer.vectors]
         return peer.vectors.get_mean_vector(known, post_normalize=True) if known else 0 * peer.vectors[0]
 
@@ -58,7 +62,11 @@ def by_word2vec(workspace: Workspace, labels: pl.DataFrame, held: pl.DataFrame) 
     cosines = ours @ theirs.T
     best = np.argsort(-cosines, axis=1)[:, :_TOP]
     rows = pl.DataFrame(
-        {"uri": asked["uri"], "key": terms["key"].to_numpy()[best].tolist(), "cosine": np.take_along_axis(cosines, best, 1).tolist()}
+        {
+            "uri": asked["uri"],
+            "key": terms["key"].to_numpy()[best].tolist(),
+            "cosine": np.take_along_axis(cosines, best, 1).tolist(),
+        }
     ).explode("key", "cosine")
     rows = rows.sort("cosine", descending=True).unique(["uri", "key"], keep="first", maintain_order=True)
     return rows.group_by("uri").head(_TOP)
@@ -91,7 +99,9 @@ def measure(names: list[str], keep: Path | None, shown: int) -> None:
     for name in names:
         with sets.pair(name, keep) as workspace:
             title, whole = f"{name}, {sets.CORPORA[name]}", sets.outline_of(workspace)
-            concepts, listed, seeds, inferred = workspace.thesaurus()["concepts", "listed", "seeds", "inferred"].row(-1)
+            concepts, listed, seeds, inferred = workspace.thesaurus()[
+                "concepts", "listed", "seeds", "inferred"
+            ].row(-1)
             lists.append([title, concepts, _share(listed, concepts), _share(inferred, seeds)])
             if shown:
                 first_suggestions(workspace, shown)
@@ -133,7 +143,9 @@ def sample_extract(keep: Path | None, seed: int) -> None:
 def main() -> None:
     parser = thesaurus_sets.arguments(__doc__)
     parser.add_argument("--pair", action="append", choices=sets.CORPORA, help="all by default")
-    parser.add_argument("--show", type=int, default=0, metavar="N", help="print the first suggestions, to grade")
+    parser.add_argument(
+        "--show", type=int, default=0, metavar="N", help="print the first suggestions, to grade"
+    )
     parser.add_argument("--extract", type=int, metavar="SEED", help="sample Wikipedia's triples instead")
     options = parser.parse_args()
     if options.extract is None:

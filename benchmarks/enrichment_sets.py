@@ -15,7 +15,8 @@ from benchmarks.audit_sets import FILES
 from benchmarks.harness import data_folder
 from kg import Workspace
 from kg.corpus.terms import term_phrases
-from kg.known_terms import individuals, keyed
+from kg.jobs.export_plan import individuals_of
+from kg.known_terms import keyed
 from kg.loaders.ontology.vocabulary import OBO, OBO_IN_OWL, OWL, RDF, RDFS, SKOS
 from kg.model import term_name
 from kg.scoring.fit.hierarchies import Hierarchies
@@ -41,7 +42,13 @@ class Outline:
         parents = self.axioms.filter(~pl.col("part")).group_by(uri="child").agg(parents="parent")
         exact = self.labels.filter(pl.col("main") | (pl.col("scope").fill_null("exact") == "exact"))
         leaves = exact.join(parents, on="uri").join(self.axioms, left_on="uri", right_on="parent", how="anti")
-        uris = leaves.filter("used").join(self.concepts.filter("individual"), on="uri", how="anti")["uri"].unique().sort().shuffle(_SEED)
+        uris = (
+            leaves.filter("used")
+            .join(self.concepts.filter("individual"), on="uri", how="anti")["uri"]
+            .unique()
+            .sort()
+            .shuffle(_SEED)
+        )
         return leaves.filter(pl.col("uri").is_in(uris.gather_every(2, half).implode()))
 
     def synonyms(self) -> pl.DataFrame:
@@ -103,7 +110,9 @@ def pair(name: str, keep: Path | None) -> Iterator[Workspace]:
 def outline_of(workspace: Workspace) -> Outline:
     view = workspace.state.view()
     concepts = view.read("concepts").filter(~pl.col("deprecated").fill_null(False)).drop_nulls("label")
-    labels = keyed(view.labels.filter(lang="en").join(concepts.select("uri", "label"), on="uri"), "name", view)
+    labels = keyed(
+        view.labels.filter(lang="en").join(concepts.select("uri", "label"), on="uri"), "name", view
+    )
     phrases = term_phrases(labels["name"], view.language)
     found = pl.concat(phrases.bind(segment).occurrences() for segment in workspace.state.corpus().segments)
     labels = labels.with_columns(
@@ -113,7 +122,12 @@ def outline_of(workspace: Workspace) -> Outline:
     loaded = Hierarchies.loaded(view)
     uris = loaded.concepts["uri"]
     axioms = loaded.axioms.select(
-        *(uris.gather(loaded.axioms[end]).alias(end) for end in ("child", "parent")), part=pl.col("relation") == 1
+        *(uris.gather(loaded.axioms[end]).alias(end) for end in ("child", "parent")),
+        part=pl.col("relation") == 1,
     )
-    individual = pl.col("uri").is_in(individuals(view).implode())
-    return Outline(concepts.select("uri", "label", "definition", individual=individual), labels.sort("uri", "name"), axioms)
+    individual = pl.col("uri").is_in(individuals_of(view.read("statements")).implode())
+    return Outline(
+        concepts.select("uri", "label", "definition", individual=individual),
+        labels.sort("uri", "name"),
+        axioms,
+    )

@@ -15,7 +15,7 @@ from benchmarks import enrichment_sets as sets
 from benchmarks import thesaurus_sets
 from kg import Workspace
 from kg.jobs.offered_terms import offered_terms
-from kg.jobs.placing import described, parents_weighed, passages_of
+from kg.jobs.placing import classes_of, described, parents_weighed, passages_of
 from kg.jobs.thesaurus import text_encoder
 from kg.known_terms import hierarchy_of, known_keys
 from kg.scoring.placement.belonging import belonging_signals
@@ -42,14 +42,20 @@ _NEVER_AGAINST = (
     *("usage_sibling", "meaning_sibling", "listed_sibling", "joined", "reordered", "same_stems", "aside"),
 )
 # Anatomy has few labels with a second sense, so the data alone would not hold these against a term enough.
-_LEAST = {"astray": 1.0, "free": 1.5}
+_LEAST = {"astray": 1.0, "passage": 0.2, "section": 0.15}
+# A name is seldom a class, and what the parser takes for no noun phrase is often none ("issuing bonds").
+_MOST = {"capital": -1.5, "unparsed": -0.3}
 
 Examples = Iterator[tuple[str, pl.DataFrame]]
 
 
 def branch(outline: sets.Outline, root: str) -> sets.Outline:
     inside = outline.labels.filter("main", name=root)["uri"]
-    while len(more := outline.axioms.filter(pl.col("parent").is_in(inside.implode()), ~pl.col("child").is_in(inside.implode()))["child"]):
+    while len(
+        more := outline.axioms.filter(
+            pl.col("parent").is_in(inside.implode()), ~pl.col("child").is_in(inside.implode())
+        )["child"]
+    ):
         inside = pl.concat([inside, more.unique()])
     return outline.without(outline.concepts.filter(~pl.col("uri").is_in(inside.implode()))["uri"])
 
@@ -58,7 +64,9 @@ def qualified(outline: sets.Outline, word: str) -> sets.Outline:
     """With a needless word before some labels, as the Plant Ontology has "plant ovule" for an ovule."""
     plain = outline.labels.filter("main", pl.col("mentions") > 2, ~pl.col("name").str.contains(" "))
     plain = plain.sample(_QUALIFIED, seed=0)
-    longer = plain.with_columns(pl.format(f"{word} {{}}", name).alias(name) for name in ("text", "name", "key"))
+    longer = plain.with_columns(
+        pl.format(f"{word} {{}}", name).alias(name) for name in ("text", "name", "key")
+    )
     rest = outline.labels.join(plain, on=["uri", "name"], how="anti")
     return replace(outline, labels=pl.concat([rest, plain.with_columns(main=False), longer]))
 
@@ -67,9 +75,12 @@ def of_leaves(workspace: Workspace, outline: sets.Outline) -> Examples:
     held = outline.leaves(1)
     outline.without(held["uri"]).load_into(workspace)
     state, view = workspace.state, workspace.state.view()
-    hierarchy, encode = hierarchy_of(view, classes_only=True), text_encoder(state)
+    hierarchy, encode = classes_of(view), text_encoder(state)
     offered = offered_terms(state, view, hierarchy, encode)
-    is_new, is_held = ~pl.col("key").is_in(known_keys(view).implode()), pl.col("key").is_in(held["key"].implode())
+    is_new, is_held = (
+        ~pl.col("key").is_in(known_keys(view).implode()),
+        pl.col("key").is_in(held["key"].implode()),
+    )
     yield "term", belonging_signals(hierarchy, offered).filter(is_new).with_columns(right=is_held)
     short = described(state.corpus(), offered.terms.filter(is_new, is_held))
     passages = passages_of(state, hierarchy, offered, short)
@@ -103,7 +114,8 @@ def fitted(parts: list[pl.DataFrame], lacking: tuple[str, ...], penalty: float) 
     A part with fewer right rows counts for more, so that no one ontology decides.
     """
     rows = pl.concat(
-        part.with_columns(part=number, share=pl.col("right").sum() ** -0.5) for number, part in enumerate(parts)
+        part.with_columns(part=number, share=pl.col("right").sum() ** -0.5)
+        for number, part in enumerate(parts)
     ).sort("part", "key")
     names = [name for name in parts[0].select(pl.selectors.float()).columns if not name.startswith(lacking)]
     features, right = rows.select(names).to_numpy().astype(np.float64), rows["right"].to_numpy()
@@ -121,7 +133,10 @@ def fitted(parts: list[pl.DataFrame], lacking: tuple[str, ...], penalty: float) 
         return share @ np.log(total / won) + held @ weights / 2, slope + held
 
     least = (_LEAST.get(name, 0 if name.startswith(_NEVER_AGAINST) else None) for name in names)
-    bounds = [(low and low * spread, None) for low, spread in zip(least, scale, strict=True)]
+    bounds = [
+        (low and low * spread, _MOST[name] * spread if name in _MOST else None)
+        for name, low, spread in zip(names, least, scale, strict=True)
+    ]
     best = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds, tol=1e-7).x / scale
     best[~varies] -= best @ centre
     return dict(zip(names, best.round(2).tolist(), strict=True))

@@ -1,5 +1,7 @@
 """The ontology as enrichment sees it: by the keys under which the corpus finds its terms."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from kg.errors import InputError
@@ -34,19 +36,12 @@ def _current(view: View) -> pl.DataFrame:
     return concepts.select("uri", term_name(pl.col("label")).alias("label"), "definition")
 
 
-def individuals(view: View) -> pl.Series:
-    """The IRIs of the things that are no class too, such as France."""
-    kinds = view.graph.read("statements", where={"predicate": ["kind"]})
-    alone = kinds.filter(object="individual").join(kinds.filter(object="concept"), on="subject", how="anti")
-    return alone["subject"].unique()
-
-
-def hierarchy_of(view: View, classes_only: bool = False) -> Hierarchy:
+def hierarchy_of(view: View, individuals: Sequence[str] = ()) -> Hierarchy:
+    """The concepts in use, but for the `individuals`, which nothing can be a kind of."""
     exact = keyed(view.labels.filter(EXACT, lang=view.lang), "name", view)
     labels = exact.join(_current(view), on="uri").select("uri", "name", "key", "label", "definition")
     labels = labels.unique(["uri", "name"]).sort("uri", "name")
-    if classes_only:
-        labels = labels.filter(~pl.col("uri").is_in(individuals(view).implode()))
+    labels = labels.filter(~pl.col("uri").is_in(list(individuals)))
     if labels.is_empty():
         raise InputError(
             f"There is no concept with a label in {view.lang!r} to place terms under. "

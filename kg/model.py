@@ -64,6 +64,7 @@ GRAPH_TABLES: Final[Mapping[str, Schema]] = {
         "score": _FLOAT,
         "rank": _INT,
         "relation": _TEXT,
+        "basis": _TEXT,  # what the seed's list rests on
     },
 }
 

@@ -21,7 +21,6 @@ from kg.jobs.browse import (
 )
 from kg.jobs.check import check
 from kg.jobs.enrich import extract
-from kg.jobs.suggest import suggest, synonyms
 from kg.jobs.evaluate import evaluate
 from kg.jobs.explain import concord, evidence, explain
 from kg.jobs.export import export, export_bytes
@@ -34,6 +33,7 @@ from kg.jobs.parse import corpus_terms, is_parsed
 from kg.jobs.push import push
 from kg.jobs.query import named_queries, query, serve_bolt, sparql, to_networkx, to_rdflib
 from kg.jobs.review import judged, review, review_seed, to_judge
+from kg.jobs.suggest import suggest, synonyms
 from kg.jobs.thesaurus import neighbours, related, related_now, thesaurus
 from kg.jobs.thresholds import apply_theta, histogram, passing
 from kg.jobs.validate import assess, score, validate

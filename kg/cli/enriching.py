@@ -57,7 +57,7 @@ def suggest(
         list[str] | None, typer.Argument(metavar="[TERM]...", help="Place these terms, not the corpus's own.")
     ] = None,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="Place so many of the corpus's terms.")] = 200,
-    min_score: _MinScore = 0.002,
+    min_score: _MinScore = 0.001,
     format: FormatOption = Format.table,
     limit: LimitOption = None,
 ) -> None:

@@ -52,7 +52,9 @@ def thesaurus(
     summary = workspace.thesaurus(methods, top, pipeline=pipeline, encoder=encoder)
     show(summary, format, limit)
     seeds, covered, inferred = summary["seeds", "covered", "inferred"].row(-1)
-    indirect = f" {inferred:,} lists come from a concept's other labels or its description." if inferred else ""
+    indirect = (
+        f" {inferred:,} lists come from a concept's other labels or its description." if inferred else ""
+    )
     rest = "; the corpus says too little of the others" if covered < seeds else ""
     workspace.reporter.notice(
         f"{covered:,} of {seeds:,} seeds ({covered / seeds:.0%}) have a list{rest}.{indirect} "

@@ -65,5 +65,7 @@ def _defined(segment: Segment) -> pl.DataFrame:
         for shape in _DEFINITIONS
     ).drop_nulls()
     minor = segment.language.function_words
-    long = pl.Series([long_form(short, words, minor) for short, words in found["short", "long"].rows()], dtype=pl.String)
+    long = pl.Series(
+        [long_form(short, words, minor) for short, words in found["short", "long"].rows()], dtype=pl.String
+    )
     return found.with_columns(long=long).drop_nulls().cast(pl.Schema(_SCHEMA))

@@ -48,7 +48,7 @@ def plan_of(view: View, format: str, valid: bool, unreviewed: bool) -> pl.DataFr
     found = candidates(triples, suggestions, related, view.log)
     found = found.update(view.judged_concepts, left_on="id", right_on="edge")
     rows = placed(found, labels, view.read("terms").filter(lang=view.lang), view.keys)
-    individuals = pl.Series(dtype=pl.String) if format == "skos" else _individuals(view.read("statements"))
+    individuals = pl.Series(dtype=pl.String) if format == "skos" else individuals_of(view.read("statements"))
     existing = planning.Existing(view.labels.height > 0, labels, view.read("subclasses"), individuals)
     plan = planning.planned(rows, existing, _with_cycles, valid, unreviewed)
     return planning.for_format(plan, format).with_columns(one_line(pl.col("evidence", "document", "place")))
@@ -99,7 +99,7 @@ def left_out(plan: pl.DataFrame) -> str:
     return "".join(f"\n  {count:,} left out: {hinted.get(reason, reason)}" for reason, count in counts.rows())
 
 
-def _individuals(statements: pl.DataFrame) -> pl.Series:
+def individuals_of(statements: pl.DataFrame) -> pl.Series:
     kind, typing = pl.col("predicate") == "kind", pl.col("predicate") == RDF + "type"
     typed = statements.filter(typing | (kind & (pl.col("object") == "individual")))["subject"]
     classes = statements.filter(kind, object="concept")["subject"], statements.filter(typing)["object"]

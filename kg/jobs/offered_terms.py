@@ -10,9 +10,10 @@ from kg.corpus.terms import term_keys
 from kg.jobs.parse import chosen_models, is_parsed, vocabulary_of
 from kg.known_terms import catalogue_forms, keyed
 from kg.model import term_name
+from kg.scoring.algebra import unit_rows
 from kg.scoring.fit.likeness import Encode
 from kg.scoring.placement.belonging import coverage
-from kg.scoring.placement.findings import Hierarchy, Offered, Embedded
+from kg.scoring.placement.findings import Embedded, Hierarchy, Offered
 from kg.scoring.placement.scope import surroundings
 from kg.state import State
 from kg.view import View
@@ -27,7 +28,7 @@ def offered_terms(
 ) -> Offered:
     """The `asked` terms, or else the corpus's own."""
     corpus, parsed, labels = state.corpus(), is_parsed(state), hierarchy.labels
-    stated = _stated(state, view)
+    stated = _stated(state, view, labels)
     if asked:
         terms = pl.DataFrame({"text": asked, "mentions": 1, "alone": 1.0})
         terms = keyed(terms.with_columns(name=term_name(pl.col("text"))), "name", view)
@@ -44,7 +45,7 @@ def offered_terms(
     )
     spaces, names = {}, pl.concat([terms["name"], labels["name"]])
     if encode is not None:
-        spaces["meaning"] = encode(names.to_list())
+        spaces["meaning"] = unit_rows(encode(names.to_list()).astype("float32"))
     if parsed:
         from kg.scoring.thesaurus.fused import usage_vectors
 
@@ -55,15 +56,21 @@ def offered_terms(
         labels.hstack(theirs).with_columns(row=pl.int_range(pl.len())),
         stated,
         listed,
-        {name: Embedded(vectors[: terms.height], vectors[terms.height :]) for name, vectors in spaces.items()},
+        {
+            name: Embedded(vectors[: terms.height], vectors[terms.height :])
+            for name, vectors in spaces.items()
+        },
     )
 
 
-def _stated(state: State, view: View) -> pl.DataFrame:
+def _stated(state: State, view: View, labels: pl.DataFrame) -> pl.DataFrame:
     corpus = state.corpus()
     short = abbreviations(corpus).rename({"short": "subject", "long": "object"})
     keys = {f"{end}_key": view.keys(short.select(term_name(pl.col(end)))[end]) for end in ENDS}
     short = short.with_columns(**keys, relation=pl.lit("abbreviates"))
+    # A concept that has a long name and this abbreviation need not be what the text means by it.
+    spelt_out = labels.filter(pl.col("name") != pl.col("label"))
+    short = short.join(spelt_out, left_on="subject_key", right_on="key", how="anti")
     return pl.concat([statements(corpus), short], how="diagonal_relaxed")
 
 
@@ -92,4 +99,6 @@ def _candidates(state: State, view: View, hierarchy: Hierarchy, stated: pl.DataF
         | pl.col("key").is_in(said["key"].implode())
         | (coverage(terms["key"], labels["key"]) == 1)
     )
-    return terms.filter(promising | (pl.len() <= _FEW_TERMS)).sort(-pl.col("mentions"), "key").head(_MOST_TERMS)
+    return (
+        terms.filter(promising | (pl.len() <= _FEW_TERMS)).sort(-pl.col("mentions"), "key").head(_MOST_TERMS)
+    )

@@ -5,6 +5,8 @@ import polars as pl
 from kg.corpus.extraction import sentences_of
 from kg.corpus.index import Corpus
 from kg.corpus.term_usage import usage_of
+from kg.jobs.export_plan import individuals_of
+from kg.known_terms import hierarchy_of
 from kg.scoring.entailment.readers import BuiltInReader, Question, Readings
 from kg.scoring.fit.hierarchies import Hierarchies
 from kg.scoring.fit.likeness import Encode
@@ -20,10 +22,17 @@ QUOTE = ("evidence", "document", "place")
 _GENERA = 4  # of the labels in a term's definition, those that are read as its parent
 
 
+def classes_of(view: View) -> Hierarchy:
+    return hierarchy_of(view, individuals_of(view.read("statements")).to_list())
+
+
 def described(corpus: Corpus, terms: pl.DataFrame) -> pl.DataFrame:
     """`key`, `name` and `text`, with the singular `label`, and a `definition` with its whereabouts."""
     terms = terms.select("key", "name", "text")
-    return terms.hstack(usage_of(corpus, terms["text"]).rename({"singular": "label"}))
+    unplaced = terms.select("text").with_columns(
+        parent=pl.lit(None, pl.String), document=pl.lit(None, pl.String)
+    )
+    return terms.hstack(usage_of(corpus, unplaced).rename({"singular": "label"}))
 
 
 def quotes(corpus: Corpus, rows: pl.DataFrame) -> pl.DataFrame:
@@ -64,7 +73,8 @@ def passages_of(state: State, hierarchy: Hierarchy, offered: Offered, terms: pl.
     rows = rows.join(labels.select("uri", object="label").unique(), on="uri")
     reader = BuiltInReader(state.executor, state.jobs)
     questions = [
-        Question(row[-1], reader.claim(*row)) for row in rows["label", "relation", "object", "evidence"].rows()
+        Question(row[-1], reader.claim(*row))
+        for row in rows["label", "relation", "object", "evidence"].rows()
     ]
     answers = Readings(reader, state.resources().cache, state.reporter).of(questions, "Reading the evidence")
     read = pl.Series([answers[question].stated for question in questions], dtype=pl.Float64)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from kg.scoring.placement.findings import Hierarchy, Offered
 
 TOP = 200
-MIN_SCORE = 0.002
+MIN_SCORE = 0.001
 MIN_SYNONYM_SCORE = 0.1
 
 _SHOWN = ("subject", "relation", "object", "score", "rank", "evidence", "text", "uri", "id")
@@ -33,8 +33,8 @@ def suggest(state: State, *terms: str, top: int = TOP, min_score: float = MIN_SC
     judged is left out.
     """
     from kg.jobs.offered_terms import offered_terms
-    from kg.jobs.placing import QUOTE, described, parents_weighed, passages_of
-    from kg.known_terms import decided, hierarchy_of, known_keys
+    from kg.jobs.placing import QUOTE, classes_of, described, parents_weighed, passages_of
+    from kg.known_terms import decided, known_keys
     from kg.scoring.placement import proposals
     from kg.scoring.placement.belonging import belonging_signals
 
@@ -43,18 +43,22 @@ def suggest(state: State, *terms: str, top: int = TOP, min_score: float = MIN_SC
         raise InputError(f"A term must have from 1 to {MAX_TERM_LENGTH} characters.")
     with state.writing() as change:
         view, encode = state.view(change), text_encoder(state)
-        hierarchy = hierarchy_of(view, classes_only=True)
+        hierarchy = classes_of(view)
         judged, known = decided(view, hierarchy), pl.col("key").is_in(known_keys(view).implode())
         offered = offered_terms(state, view, hierarchy, encode, terms)
         if terms or offered.terms.is_empty():
             for text in offered.terms.filter(known)["text"]:
                 state.reporter.warn(f"{text!r} is in the ontology already.")
-            chosen = offered.terms.filter(~known).select("key", belongs=1.0)
+            chosen = offered.terms.filter(~known, pl.col("name").str.contains(r"\w")).select(
+                "key", belongs=1.0
+            )
         else:
             # A term that has an accepted place, or as many rejected ones as are shown, is done with.
             settled = judged.filter(pl.col("accepted") | (pl.len().over("key") >= proposals.PLACES))
             chosen = proposals.belonging(belonging_signals(hierarchy, offered), offered.mode)
-            chosen = chosen.filter(~known).join(settled, on="key", how="anti", maintain_order="left").head(top)
+            chosen = (
+                chosen.filter(~known).join(settled, on="key", how="anti", maintain_order="left").head(top)
+            )
         short = described(state.corpus(), offered.terms.join(chosen, on="key", how="semi").sort("key"))
         passages = passages_of(state, hierarchy, offered, short)
         signs = parents_weighed(view, hierarchy, offered, short, passages, encode)
@@ -74,7 +78,9 @@ def suggest(state: State, *terms: str, top: int = TOP, min_score: float = MIN_SC
     return rows.select(*_SHOWN, *QUOTE[1:], "label", "definition")
 
 
-def synonyms(state: State, *concepts: str, top: int = TOP, min_score: float = MIN_SYNONYM_SCORE) -> pl.DataFrame:
+def synonyms(
+    state: State, *concepts: str, top: int = TOP, min_score: float = MIN_SYNONYM_SCORE
+) -> pl.DataFrame:
     """Propose the text's other names for the `concepts` (labels or IRIs) or for all, and store them.
 
     Rows are as those of `suggest` up to `place`, at most `top` in all and three for a concept, with `rank`
@@ -113,7 +119,9 @@ def _check(state: State, top: int, min_score: float) -> None:
 
 def _advise(state: State, offered: "Offered") -> None:
     if "usage" not in offered.spaces:
-        state.reporter.notice("The corpus is not parsed, so most of its terms are missed. Run `kg thesaurus`.")
+        state.reporter.notice(
+            "The corpus is not parsed, so most of its terms are missed. Run `kg thesaurus`."
+        )
 
 
 def _names(

@@ -38,10 +38,10 @@ def thesaurus(
 ) -> pl.DataFrame:
     """Write the `top` related terms of every seed as `RELATED` edges. Other methods' edges stay.
 
-    Returns a row for each method: the `seeds`, how many are `covered` by a list, how many are too `rare`
-    in the corpus or `absent` from it, the `edges`, the `concepts`, how many of those are `listed`, and the
-    seeds whose list is `inferred` from other labels or from the concept's description. `pipeline` (a spaCy pipeline's name or folder)
-    and `encoder` (a folder, or "none") are remembered; "default" forgets them.
+    Returns a row for each method: the `seeds`, how many are `covered` by a list, how many are too `rare` in
+    the corpus or `absent` from it, the `edges`, the `concepts`, how many of those are `listed`, and the seeds
+    whose list is `inferred` from other labels or from the concept's description. `pipeline` (a spaCy
+    pipeline's name or folder) and `encoder` (a folder, or "none") are remembered; "default" forgets them.
     """
     from kg.corpus.parsing.candidates import least_mentions
 
@@ -81,8 +81,9 @@ def related(
 ) -> pl.DataFrame:
     """The related terms of concepts (by label or IRI) or of any terms of the corpus. It writes no edges.
 
-    Rows hold `seed`, `term`, `score`, `rank`, `method`, WordNet's `relation` and the `basis`. With `why`, a pair has
-    a row for each of up to three shared contexts, with `context`, `seed_sentence` and `term_sentence`.
+    Rows hold `seed`, `term`, `score`, `rank`, `method`, WordNet's `relation` and the `basis`. With `why`, a
+    pair has a row for each of up to three shared contexts, with `context`, `seed_sentence` and
+    `term_sentence`.
     """
     from kg.scoring.thesaurus.neighbours import shared_contexts
 
@@ -160,7 +161,7 @@ def _by_concept(
     models: Models,
     meant: Sequence[str] = (),
 ) -> pl.DataFrame:
-    """`_ranked` with each list's `basis`. For `fused`, a label stands for its concept: a `meant` one, if any."""
+    """`_ranked` with each list's `basis`. For `fused`, a label stands for a concept, `meant` ones first."""
     import numpy as np
 
     from kg.scoring.thesaurus.concepts import MENTIONS, ConceptLists

@@ -28,5 +28,9 @@ def audited_parents(
     parents = offers[term, column]
     chances = audit.chances(children[term], 0 * parents, parents) if len(term) else np.empty(0)
     return pl.DataFrame(
-        {"key": terms["key"][term], "uri": known["uri"][parents], "audit": np.log1p(chances / _FLOOR, dtype=float)}
+        {
+            "key": terms["key"][term],
+            "uri": known["uri"][parents],
+            "audit": np.log1p(chances / _FLOOR, dtype=float),
+        }
     )

@@ -59,12 +59,18 @@ def belonging_signals(hierarchy: Hierarchy, offered: Offered) -> pl.DataFrame:
         alone = terms["alone"]
         rows = rows.with_columns(alone=alone.fill_null(0), unparsed=alone.is_null())
     for name, space in offered.spaces.items():
-        near = offered.near(name).group_by("term").agg(one=pl.first("cosine"), five=pl.col("cosine").head(5).mean())
+        near = (
+            offered.near(name)
+            .group_by("term")
+            .agg(one=pl.first("cosine"), five=pl.col("cosine").head(5).mean())
+        )
         near = terms.select("term").join(near, on="term", how="left", maintain_order="left").fill_null(0)
         rows = rows.with_columns(
             near["one"].alias(f"{name}_nearest"),
             pl.Series(f"{name}_five", _standard(near["five"].to_numpy())),
-            pl.Series(f"{name}_kin", _kinship(space.terms, terms["known"].to_numpy(), terms["mentions"].to_numpy())),
+            pl.Series(
+                f"{name}_kin", _kinship(space.terms, terms["known"].to_numpy(), terms["mentions"].to_numpy())
+            ),
         )
     return rows.with_columns(pl.exclude("key").cast(pl.Float64))
 

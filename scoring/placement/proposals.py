@@ -10,12 +10,14 @@ import polars as pl
 from kg.scoring.placement.findings import PAIR
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-"""For each `Offered.mode`, those of a `term`, a `parent` and a `synonym`, from benchmarks.enrichment_tuning."""
+"""For each `Offered.mode`, those of `term`, `parent` and `synonym`, from benchmarks.enrichment_tuning."""
 
 PLACES = 3  # proposals for one term, and synonyms for one concept
 TRIPLE = [*PAIR, "relation"]
 
-_DEFINED = 0.9  # the least chance of an abbreviation that the text defines, or of a label without its brackets
+# The least chance of an abbreviation that the text defines or a label without its brackets, and of a name
+# that follows "also called".
+_DEFINED, _RENAMED = 0.9, 0.6
 # A text often names a class above the nearest, and a part of a concept still needs a parent.
 _SAID = {"is_a": 0.8, "part_of": 0.6}
 
@@ -65,7 +67,7 @@ def said(passages: pl.DataFrame) -> pl.DataFrame:
 
 
 def synonyms(signs: pl.DataFrame, catalogued: pl.DataFrame, mode: str) -> pl.DataFrame:
-    """As `parents`, for a term that is another name. The `catalogued` pairs are labels as text writes them."""
+    """As `parents`, for a term that is another name. `catalogued` are labels as text writes them."""
     reasons = {
         "abbreviated": "The text makes one of it and '{}' short for the other.",
         "stated": "The text gives it as another name for '{}'.",
@@ -79,14 +81,23 @@ def synonyms(signs: pl.DataFrame, catalogued: pl.DataFrame, mode: str) -> pl.Dat
         *(pl.when(pl.col(sign) > 0).then(pl.format(text, "worded")) for sign, text in reasons.items()),
         pl.format("Resembles '{}'.", "worded"),
     )
-    defined = _DEFINED * (pl.col("abbreviated") > 0) / pl.col("uri").filter(pl.col("abbreviated") > 0).n_unique().over("key").clip(1)
+    defined = (
+        _DEFINED
+        * (pl.col("abbreviated") > 0)
+        / pl.col("uri").filter(pl.col("abbreviated") > 0).n_unique().over("key").clip(1)
+    )
+    renamed = _RENAMED * (pl.col("stated") > 0)
+    # "fever" shortens several labels, and so means none of them.
+    shared = pl.when(pl.col("shortened") > 0, stated=0, aside=0).then("shortened").otherwise(1)
     weighed = signs.select(
         *PAIR,
-        chance=pl.max_horizontal(rivalling(weights_of(mode, "synonym")), defined),
+        chance=pl.max_horizontal(rivalling(weights_of(mode, "synonym")) * shared, defined, renamed),
         reason=reason,
     )
     plain = catalogued.select(
-        *PAIR, chance=_DEFINED / pl.len().over("key"), reason=pl.lit("Is the label as running text writes it.")
+        *PAIR,
+        chance=_DEFINED / pl.len().over("key"),
+        reason=pl.lit("Is the label as running text writes it."),
     )
     return (
         pl.concat([weighed, plain])
@@ -98,7 +109,7 @@ def synonyms(signs: pl.DataFrame, catalogued: pl.DataFrame, mode: str) -> pl.Dat
 
 
 def places(terms: pl.DataFrame, concepts: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
-    """The `score` of each place of the `terms` (`key`, `belongs`), as a new concept or else as another name."""
+    """The `score` of each place of the `terms` (`key`, `belongs`), as a new concept or as another name."""
     named = names.group_by("key").agg(named=pl.sum("chance").clip(0, 1))
     concepts = concepts.group_by(TRIPLE).agg(
         chance=1 - (1 - pl.col("chance")).product(), reason=pl.first("reason")

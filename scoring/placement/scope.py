@@ -21,10 +21,10 @@ _RENAMING = "or called known termed referred named aka ou chamado chamada conhec
 def surroundings(corpus: Corpus, terms: pl.Series, labels: pl.Series) -> tuple[pl.DataFrame, ...]:
     """A frame for the `terms`, one for the `labels`, and one of the pairs that are listed together.
 
-    The first two count each name's `sentences` and `documents`, say how `free` of longer terms it is, and have the `DENSITIES`: the logarithm of
-    how many times denser in labels than the whole corpus the text around it is, in all labels or in those of
-    several words, which seldom have a second sense. The third has `term`, `row`, the `times` in a list,
-    and the `asides` that may rename one as the other.
+    The first two count each name's `sentences` and `documents`, say how `free` of longer terms it is, and
+    have the `DENSITIES`: the logarithm of how many times denser in labels than the whole corpus the text
+    around it is, in all labels or in those of several words, which seldom have a second sense. The third has
+    `term`, `row`, the `times` in a list, and the `asides` that may rename one as the other.
     """
     phrases = term_phrases(pl.concat([terms, labels]), corpus.language)
     sample = corpus.segments[:: corpus.words // _MOST_WORDS + 1]
@@ -76,9 +76,13 @@ def _mentions(segment: Segment, phrases: Phrases) -> pl.DataFrame:
 
 def _outermost(mentions: pl.DataFrame) -> pl.DataFrame:
     """Without those inside a longer one: "bone marrow" is no mention of "bone"."""
-    spans = mentions.select("sentence", "position", "end").unique().sort("sentence", "position", -pl.col("end"))
+    spans = (
+        mentions.select("sentence", "position", "end").unique().sort("sentence", "position", -pl.col("end"))
+    )
     code = pl.col("sentence") * 2**32 + pl.col("end")
-    return mentions.join(spans.filter(code > code.cum_max().shift(fill_value=-1)), on=spans.columns, how="semi")
+    return mentions.join(
+        spans.filter(code > code.cum_max().shift(fill_value=-1)), on=spans.columns, how="semi"
+    )
 
 
 def _density(mass: Floats, document: np.ndarray, reach: int) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from kg.scoring.algebra import Floats, unit_rows
-from kg.scoring.placement.findings import PAIR, Hierarchy, Offered, Embedded, cosines, words
+from kg.scoring.placement.findings import PAIR, Embedded, Hierarchy, Offered, cosines, words
 
 _COMMON_HEAD = 15  # of the concepts whose children end in one word, those with the most
 _SHARPNESS = 10  # how fast a label's vote fades with its distance behind the nearest
@@ -28,7 +28,9 @@ def parent_signals(
     likenesses = {"listed": offered.listed.filter(times > 0).with_columns(score=times / (times + 1))}
     for name in offered.spaces:
         behind = pl.col("cosine") - pl.max("cosine").over("term")
-        likenesses[name] = offered.near(name).with_columns(score=(_SHARPNESS * behind).exp() * pl.col("cosine"))
+        likenesses[name] = offered.near(name).with_columns(
+            score=(_SHARPNESS * behind).exp() * pl.col("cosine")
+        )
     for name, near in reversed(likenesses.items()):
         parts += _by_likeness(name, near.join(terms, on="term").join(labels, on="row"), hierarchy)
     sizes = hierarchy.subclasses.group_by(uri="parent").agg(children=pl.len().log1p())
@@ -43,6 +45,10 @@ def parent_signals(
         .fill_null(0)
         .sort(PAIR)
     )
+    # Meningitis is no kind of bacterial meningitis, however alike they look.
+    wider = pairs.select(PAIR).join(hierarchy.labels.select("uri", other="key"), on="uri")
+    wider = wider.filter(words().list.set_difference(words("other")).list.len() == 0)
+    pairs = pairs.join(wider, on=PAIR, how="anti", maintain_order="left")
     for name, space in offered.spaces.items():
         pairs = pairs.with_columns(**_closeness(name, pairs, hierarchy, space))
     return pairs.drop("term")

@@ -38,8 +38,10 @@ def synonym_signals(hierarchy: Hierarchy, offered: Offered, language: Language) 
         for name, relation in (("stated", "synonym"), ("abbreviated", "abbreviates"), ("kind", "is_a"))
     }
     found = [
-        *(terms.join(labels, left_on=ours, right_on=theirs).filter(pl.len().over("term") <= _MOST_SHARERS)
-          for ours, theirs in (("key", "remainder"), ("key", "trunk"), ("trunk", "key"), ("bag", "bag"))),
+        *(
+            terms.join(labels, left_on=ours, right_on=theirs).filter(pl.len().over("term") <= _MOST_SHARERS)
+            for ours, theirs in (("key", "remainder"), ("key", "trunk"), ("trunk", "key"), ("bag", "bag"))
+        ),
         *(said[name].join(labels, on="uri") for name in ("stated", "abbreviated")),
         *(offered.near(name).filter(pl.col("cosine") > _LEAST_COSINE) for name in offered.spaces),
         *(_nearest_terms(space, terms["term"]) for space in offered.spaces.values()),
@@ -127,7 +129,9 @@ def _by_use() -> dict[str, pl.Expr]:
     return {
         "listed": pl.col("times").log1p(),
         "aside": pl.col("asides") > 0,
-        "aside_share": (pl.col("asides") / (pl.min_horizontal("sentences", "sentences_label") + 1)).clip(0, 1).sqrt(),
+        "aside_share": (pl.col("asides") / (pl.min_horizontal("sentences", "sentences_label") + 1))
+        .clip(0, 1)
+        .sqrt(),
         "mentions": pl.col("sentences").log1p(),
         "label_mentions": pl.col("sentences_label").log1p(),
         "label_absent": pl.col("sentences_label") == 0,

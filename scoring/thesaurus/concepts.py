@@ -1,11 +1,12 @@
 """`fused` for the labels of concepts: in the concept's sense, and also where the text lacks the label."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
 
@@ -37,7 +38,7 @@ class ConceptLists:
         labels: pl.DataFrame,
         links: pl.DataFrame,
         encoder: Encoder | None,
-        encode: Callable[[Sequence[str]], Floats] | None,
+        encode: Callable[[list[str]], NDArray[np.int8]] | None,
     ) -> None:
         self._vocabulary, self._encoder, self._encode = vocabulary, encoder, encode
         self._concepts = labels.unique("uri", keep="first").sort("uri").with_row_index("concept")
@@ -49,7 +50,9 @@ class ConceptLists:
         self._labels = labels.with_columns(term=term, count=self._terms.counts[term]).join(
             numbers, on="uri", maintain_order="left"
         )
-        ends = links.join(numbers, left_on="child", right_on="uri").join(numbers, left_on="parent", right_on="uri")
+        ends = links.join(numbers, left_on="child", right_on="uri").join(
+            numbers, left_on="parent", right_on="uri"
+        )
         size = numbers.height
         self._up = incidence(ends["concept"].to_numpy(), ends["concept_right"].to_numpy(), size, size).sign()
 
@@ -87,15 +90,18 @@ class ConceptLists:
         prior = weights["frequency"] * table["mentions"].log() + weights["alone"] * table["alone"]
         base = weights["bias"] + prior.to_numpy().astype(np.float32) + self._scope
         meaning = self._descriptions(concepts)
-        if meaning is not None and self._encode is not None:
-            meaning = unit_rows(self._encode(rows["name"].to_list()) + 0.6 * meaning)
+        if meaning is not None:
+            meaning = unit_rows(self._encoded(rows["name"].to_list()) + 0.6 * meaning)
 
         def scores(some: Ints) -> Floats:
             usage = unit_rows(self._anchors[concepts[some]] @ self._usages)
             if meaning is None:
                 total = (weights["usage"] + weights["meaning"] / 2) * usage @ self._usages.T
                 return np.asarray(expit(base + total) * usage.any(axis=1)[:, None])
-            total = weights["usage"] * usage @ self._usages.T + weights["meaning"] * meaning[some] @ self._meanings.T
+            total = (
+                weights["usage"] * usage @ self._usages.T
+                + weights["meaning"] * meaning[some] @ self._meanings.T
+            )
             return np.asarray(expit(base + total))
 
         return self._ranked(rows, scores, top)
@@ -111,9 +117,13 @@ class ConceptLists:
         above = self._up[concepts]
         parents = np.unique(above.indices)
         texts = self._concepts["definition"].gather(concepts).fill_null("").str.head(300)
-        vectors = self._encode([*texts, *self._concepts["name"].gather(parents)])
+        vectors = self._encoded([*texts, *self._concepts["name"].gather(parents)])
         defined = vectors[: len(texts)] * (texts != "").to_numpy()[:, None]
         return unit_rows(defined + 0.7 * unit_rows(above[:, parents] @ vectors[len(texts) :]))
+
+    def _encoded(self, texts: list[str]) -> Floats:
+        assert self._encode is not None
+        return unit_rows(self._encode(texts).astype(np.float32))
 
     @cached_property
     def _meanings(self) -> Floats:
@@ -126,12 +136,14 @@ class ConceptLists:
 
     @cached_property
     def _anchors(self) -> sparse.csr_array:
-        """For each concept, the candidates that its label and definition hold or that label its neighbours."""
+        """For each concept, the candidates in its label and definition, and its neighbours' labels."""
         labels, size, up = self._labels.filter("exact"), self._concepts.height, _shares(self._up)
         candidate = self._all.candidate[labels["term"].to_numpy()]
         found = (candidate >= 0) & (labels["count"].to_numpy() > 0)
         named = _shares(
-            incidence(labels["concept"].to_numpy()[found], candidate[found], size, len(self._vocabulary.table))
+            incidence(
+                labels["concept"].to_numpy()[found], candidate[found], size, len(self._vocabulary.table)
+            )
         )
         worded = self._held(self._concepts["name"])
         children = _shares(self._up.T @ named)

@@ -41,7 +41,12 @@ def neighbours(
 
 
 def ranked_lists(
-    vocabulary: Vocabulary, names: pl.Series, own: Ints, scorer: Callable[[Ints], Floats], top: int, method: str
+    vocabulary: Vocabulary,
+    names: pl.Series,
+    own: Ints,
+    scorer: Callable[[Ints], Floats],
+    top: int,
+    method: str,
 ) -> pl.DataFrame:
     """`neighbours`, from a `scorer` of some of the `names`. Each is the candidate `own`, or that is -1."""
     table = vocabulary.table

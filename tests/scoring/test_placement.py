@@ -39,7 +39,7 @@ def test_a_term_among_many_labels_is_denser_than_one_beside_a_stray_label(tmp_pa
     ours, theirs, listed = surroundings(corpus_of(tmp_path, plants + brains), terms, labels)
     assert ours["passage"][0] > 1 > 0 > ours["passage"][1]
     assert theirs["sentences"].to_list() == [5, 5, 45, 5]
-    assert listed.rows() == [(0, 1, 5)]
+    assert listed.rows() == [(0, 1, 5, 0)]
 
 
 @pytest.mark.parametrize(

@@ -59,8 +59,8 @@ def tables():
         ),
         "related": table(
             "related",
-            ("dog", "hound", "en:dog", "en:hound", "fused", 0.75, 1, "synonym"),
-            ("dog", "hound", "en:dog", "en:hound", "second", 0.5, 2, None),
+            ("dog", "hound", "en:dog", "en:hound", "fused", 0.75, 1, "synonym", "mentions"),
+            ("dog", "hound", "en:dog", "en:hound", "second", 0.5, 2, None, None),
         ),
         "sources": table("sources", ("a.tsv", "/data/a.tsv", "triples", "tsv", "abc", 3, None)),
         "originals": table("originals", ("zoo.ttl", "turtle", "urn:", bytes(range(256)))),

@@ -68,7 +68,9 @@ def test_a_rerun_replaces_the_extracted_triples_of_its_own_relations(garden):
     before = garden.triples(source="extracted")
     assert garden.extract(relations=["caused_by"], min_support=99).is_empty()
     assert "causes" in before["relation"]
-    assert triples(garden.triples(source="extracted")) == triples(before.filter(pl.col("relation") != "causes"))
+    assert triples(garden.triples(source="extracted")) == triples(
+        before.filter(pl.col("relation") != "causes")
+    )
 
 
 def test_a_large_corpus_asks_for_more_support(garden, monkeypatch):

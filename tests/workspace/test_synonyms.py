@@ -10,7 +10,15 @@ ONTOLOGY = """
 """ + "".join(
     f':C{number} a owl:Class ; rdfs:subClassOf :Thing ; rdfs:label "{label}" .\n'
     for number, label in enumerate(
-        ["plant health officer", "crown (tree)", "plant ovule", "plant embryo", "plant zygote", "seed", "pollen"]
+        [
+            "plant health officer",
+            "crown (tree)",
+            "plant ovule",
+            "plant embryo",
+            "plant zygote",
+            "seed",
+            "pollen",
+        ]
     )
 )
 TEXT = """
@@ -44,7 +52,9 @@ def test_a_synonym_is_not_proposed_as_a_child_first(nursery):
 
 def test_one_concept_can_be_asked_for_and_the_others_stay_stored(nursery, run):
     count = nursery.synonyms().height
-    assert [row["text"] for row in run("synonyms", "Plant Health Officer", "--format", "json").rows()] == ["PHO"]
+    assert [row["text"] for row in run("synonyms", "Plant Health Officer", "--format", "json").rows()] == [
+        "PHO"
+    ]
     nursery.suggest()
     assert nursery.store.snapshot().read("suggestions").filter(relation="synonym").height >= count
     with pytest.raises(InputError, match="no concept's label"):

@@ -84,7 +84,7 @@ def test_a_concept_is_found_by_its_iri_or_any_label(garden, asked):
 def test_related_agrees_with_the_stored_edges(garden, method):
     garden.thesaurus(method)
     columns = ["seed", "term", "score", "rank"]
-    assert garden.related("rose", "vine", method=method)[columns].equals(
+    assert garden.related("queen of flowers", "rose", "vine", method=method)[columns].equals(
         edges(garden, method=method)[columns]
     )
 
@@ -94,7 +94,9 @@ def test_a_label_that_the_text_lacks_gets_a_marked_list_from_its_concept(garden,
     (tmp_path / "garden.ttl").write_text(ONTOLOGY + more)
     garden.load(tmp_path / "garden.ttl")
     assert garden.thesaurus()["covered", "inferred", "listed"].row(0) == (4, 2, 3)
-    first = {seed: rest for seed, *rest in edges(garden, method="fused", rank=1)["seed", "term", "basis"].rows()}
+    first = {
+        seed: rest for seed, *rest in edges(garden, method="fused", rank=1)["seed", "term", "basis"].rows()
+    }
     assert first["rose"] == ["vine", "mentions"]
     assert first["queen of flowers"] == ["vine", "other label"]
     assert first["liana"] in (["vine", "description"], ["rose", "description"])
@@ -106,11 +108,15 @@ def test_a_label_with_two_senses_gets_the_terms_of_its_concepts(workspace, tmp_p
         return [clause(place, verb, thing) for place in places for verb in verbs for thing in things]
 
     plants = chapter(("prune", "graft", "water"), ("cortex", "pith", "xylem", "phloem"), "abcdefghij")
-    brains = chapter(("scan", "probe", "excite", "map"), ("cortex", "thalamus"), map("doctor{}".format, range(60)))
+    brains = chapter(
+        ("scan", "probe", "excite", "map"), ("cortex", "thalamus"), map("doctor{}".format, range(60))
+    )
     load_parsed(workspace, *plants, *brains)
     workspace.thesaurus(encoder="none")
     assert workspace.related("cortex")["term"][0] == "thalamus"
-    tissues = "".join(f':{name} a owl:Class ; skos:prefLabel "{name}"@en .' for name in ("cortex", "xylem", "phloem"))
+    tissues = "".join(
+        f':{name} a owl:Class ; skos:prefLabel "{name}"@en .' for name in ("cortex", "xylem", "phloem")
+    )
     (tmp_path / "plant.ttl").write_text(ONTOLOGY + tissues)
     workspace.load(tmp_path / "plant.ttl")
     assert set(workspace.related("cortex", top=3)["term"]) == {"pith", "xylem", "phloem"}
