@@ -61,7 +61,7 @@ def suggest(
     format: FormatOption = Format.table,
     limit: LimitOption = None,
 ) -> None:
-    """Propose new concepts in the ontology's subject, each with its likeliest places and the evidence.
+    """Propose new concepts in the ontology's subject, with their places and evidence.
 
     It finds most after `kg thesaurus`. What people have rejected is never proposed again.
 
@@ -93,7 +93,7 @@ def synonyms(
     format: FormatOption = Format.table,
     limit: LimitOption = None,
 ) -> None:
-    """Propose the names that the text uses for a concept and the ontology lacks, up to three for each.
+    """Propose the text's other names for the ontology's concepts, up to three each.
 
     It finds most after `kg thesaurus`. What people have rejected is never proposed again.
 
