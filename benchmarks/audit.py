@@ -68,8 +68,12 @@ def audited(name: str, file: Path, answers: pl.DataFrame, blind: bool) -> pl.Dat
         left_out(name),
         patch.object(Hierarchies, "of", blinded if blind else of),
     ):
-        verdicts = validated(file).unique(STATEMENT)
-    return answers.select(*STATEMENT, "kind").join(verdicts, on=STATEMENT, how="left", maintain_order="left")
+        verdicts = (
+            validated(file).with_columns(pl.col(*STATEMENT, "proposal").str.to_lowercase()).unique(STATEMENT)
+        )
+    return answers.select(pl.col(*STATEMENT, "kind").str.to_lowercase()).join(
+        verdicts, on=STATEMENT, how="left", maintain_order="left"
+    )
 
 
 def found(rows: pl.DataFrame, score: str) -> pl.DataFrame:
@@ -85,7 +89,9 @@ def found(rows: pl.DataFrame, score: str) -> pl.DataFrame:
 
 def with_peers(rows: pl.DataFrame, concepts: pl.DataFrame, torch: str | None) -> pl.DataFrame:
     """Add the cosines of MiniLM, and the stock model's entailment from the child's definition."""
-    definitions = concepts.select(name=term_name(pl.col("label")), definition="definition").unique("name")
+    definitions = concepts.select(
+        name=term_name(pl.col("label")).str.to_lowercase(), definition="definition"
+    ).unique("name")
 
     def described(end: str) -> pl.Series:
         definition = rows[end].replace_strict(definitions["name"], definitions["definition"], default=None)
@@ -94,7 +100,8 @@ def with_peers(rows: pl.DataFrame, concepts: pl.DataFrame, torch: str | None) ->
         )
 
     def cosines(one: pl.Series, other: pl.Series) -> np.ndarray:
-        return (unit_rows(encoder()(one.to_list())) * unit_rows(encoder()(other.to_list()))).sum(axis=1)
+        left, right = (unit_rows(encoder()(texts.to_list()).astype(np.float32)) for texts in (one, other))
+        return (left * right).sum(axis=1)
 
     rows = rows.with_columns(
         labels=cosines(rows["subject"].str.to_lowercase(), rows["object"].str.to_lowercase()),
@@ -126,7 +133,7 @@ def main() -> None:
             each = [audited(name, *copy, given.blind) for copy in copies(name, given.copies, Path(scratch))]
         whole = ontology(name)
         rows = found(pl.concat(copy.with_columns(copy=n) for n, copy in enumerate(each)), "confidence")
-        names = whole.concepts.select("uri", name=term_name(pl.col("label")))
+        names = whole.concepts.select("uri", name=term_name(pl.col("label")).str.to_lowercase())
         stated = with_iris(whole).select(pl.col("child", "parent").replace_strict(*names), "relation")
         true, wrong = rows.filter(kind="correct"), rows.filter(pl.col("kind") != "correct")
         moved = wrong.filter(pl.col("kind").is_in(KINDS[:3]))

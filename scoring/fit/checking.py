@@ -12,6 +12,9 @@ from kg.scoring.measure import Batch
 
 DOUBTFUL = 0.03
 """The value below which an axiom is `invalid`, if there is a ground to show."""
+TOO_DEEP = 0.01
+"""The same, where the likelier parent is above the stated one. In real ontologies that mostly means that a
+class was put in between later, and the child's definition was left as it was."""
 UNDECIDED = 0.5
 """The highest value of an axiom that has no ground to show."""
 
@@ -37,14 +40,16 @@ class Checking:
         ).with_row_index("row")
 
     def rows(self) -> pl.DataFrame:
-        """For each triple: `value`, which is null where the ontologies are silent, and `_TEXTS`."""
-        found = [pl.DataFrame(schema=_SCHEMA)]
+        """For each triple: `value`, which is null where the ontologies are silent, `_TEXTS`, and the
+        `limit` below which it is invalid."""
+        found = [pl.DataFrame(schema=_SCHEMA | {"limit": pl.Float64()})]
         asked = self._triples.filter(pl.col("relation").is_in(RELATIONS))
         if self._graph.read("concepts").height:
             found.append(self._synonyms(self._triples.filter(relation="synonym")))
             if asked.height and self._hierarchies.axioms.height:
                 found += self._hierarchical(asked)
         best = pl.concat(found, how="diagonal_relaxed").sort("value").unique("row", keep="last")
+        best = best.with_columns(pl.col("limit").fill_null(DOUBTFUL))
         return self._triples.select("row").join(best, on="row", how="left", maintain_order="left").drop("row")
 
     @cached_property
@@ -109,9 +114,12 @@ class Checking:
         ]
 
     def _explained(self, findings: pl.DataFrame) -> pl.DataFrame:
+        from kg.scoring.fit.audit import FAULTS
         from kg.scoring.fit.reasons import explained
 
-        rows = explained(findings, self._hierarchies.concepts)
+        too_deep = pl.col("rival_above") & (pl.col("fault") == FAULTS.index("parent"))
+        limits = findings.select(limit=pl.when(too_deep).then(TOO_DEEP))
+        rows = explained(findings, self._hierarchies.concepts).hstack(limits)
         value, groundless = pl.col("value"), pl.col("support").is_null()
         return rows.with_columns(
             value=pl.when(groundless).then(value.clip(upper_bound=UNDECIDED)).otherwise(value)

@@ -173,6 +173,12 @@ def _support() -> list[Ground]:
         (unnamed & (pl.col("mention") > 0), "its definition mentions " + parent),
         (unnamed & (pl.col("inside") > 0), "its name holds " + parent),
         _analogies("analogies", pl.lit("alike")),
+        (
+            unnamed & (pl.col("near") > 4) & (pl.col("cos_text") > pl.col("rival_cos_text").clip(_ALIKE)),
+            pl.format(
+                "it is closer in meaning to {} than to the next likeliest parent, {}", parent, "rival_label"
+            ),
+        ),
     ]
 
 

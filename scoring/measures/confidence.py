@@ -22,7 +22,9 @@ class Confidence(Entailment):
         return ENTAILMENT.settings(options) | PLAUSIBILITY.settings(options) | FIT.settings(options)
 
     def compute(self, batch: Batch, options: Options) -> pl.DataFrame:
-        fit = batch.scores(FIT, options).select("fit", "support", "doubt", "proposal", grounds="evidence")
+        fit = batch.scores(FIT, options).select(
+            "fit", "support", "doubt", "limit", "proposal", grounds="evidence"
+        )
         return _with_ontology(_from_text(batch, options, fit["fit"].is_not_null()).hstack(fit))
 
     def passes(self) -> pl.Expr:

@@ -4,12 +4,12 @@ from typing import Any
 
 import polars as pl
 
-from kg.scoring.fit.checking import DOUBTFUL, UNDECIDED, Checking, models_digest
+from kg.scoring.fit.checking import UNDECIDED, Checking, models_digest
 from kg.scoring.measure import Batch, Measure, Options
 
 _FIT, _SUPPORT, _DOUBT = pl.col("fit"), pl.col("support"), pl.col("doubt")
 FITS = _FIT > UNDECIDED
-MISFITS = (_FIT < DOUBTFUL) & _DOUBT.is_not_null()
+MISFITS = (pl.col("limit") > _FIT) & _DOUBT.is_not_null()
 
 
 class Fit(Measure):
@@ -28,6 +28,7 @@ class Fit(Measure):
             _FIT,
             _SUPPORT,
             _DOUBT,
+            "limit",
             value=_FIT,
             absent=pl.when(_FIT.is_null()).then(silent),
             failed=pl.lit(None, pl.String),
