@@ -73,6 +73,11 @@ class Audit:
         odds = self._networks.odds(seen)
         own = dict(zip(contest.names, contest.rows[: len(axioms)].T, strict=True))
         odds[self._contradictions(axioms, own)] *= _CONTRADICTION
+        # "clearing and settlement" holds the label "clearing", but is the wider of the two.
+        union = self._signals.wording.joined[self._signals.lineage.parent[axioms]] & (
+            own["inside_reversed"] > 0
+        )
+        odds[union, FAULTS.index("direction")] /= _CONTRADICTION
         odds[self._loose[axioms], FAULTS.index("relation")] = 0
         odds[(self._loose | self._promised)[axioms]] /= _LENIENCE
         best = rivals.argmax(axis=1)[:, None]
@@ -115,7 +120,7 @@ class Audit:
         for kind in ("genus", "whole", "head", "owner"):
             columns[f"rival_{kind}"] = cells(signals.wording.links[kind], child, rival)
         for kind in ("genus", "head"):
-            named, strength = (part[child] for part in signals.named[kind])
+            named, strength = signals.named[kind][0][child], signals.named[kind][1][child]
             columns[f"{kind}_named"] = named
             columns[f"{kind}_under_rival"] = (
                 strength * (lineage.nearness(named, there) > 0) * (named != parent)

@@ -83,7 +83,8 @@ class Checking:
             }
 
         key = f"{loaded.digest} {language.fingerprint} {encode.identity} {models_digest()}"
-        return resources.cache.keyed("audit", key).get("findings", audited)["findings"]
+        found: pl.DataFrame = resources.cache.keyed("audit", key).get("findings", audited)["findings"]
+        return found
 
     def _hierarchical(self, triples: pl.DataFrame) -> list[pl.DataFrame]:
         uris = self._hierarchies.concepts["uri"]
@@ -176,7 +177,8 @@ class Checking:
             Chains(usable.select(_LINK)),
             Chains(usable.filter(pl.col("value") >= DOUBTFUL).select(_LINK)),
         )
-        labels, rows = self._hierarchies.concepts["label"], []
+        labels = self._hierarchies.concepts["label"]
+        rows: list[tuple[object, ...]] = []
 
         def written(start: int, chain: list[tuple[int, int]]) -> str:
             return " ".join(

@@ -82,7 +82,7 @@ def nearest(vectors: Vectors, count: int) -> Numbers:
                 along = np.concatenate([vectors[some] @ direction for some in _blocks(rows)])
                 parts += np.array_split(rows[np.argsort(along, kind="stable")], 2)
                 continue
-            members = vectors[rows] / np.float32(SCALE**2)
+            members: Reals = np.divide(vectors[rows], SCALE**2, dtype=np.float32)
             for some in _blocks(rows):
                 _keep_best(vectors[some].astype(np.float32) @ members.T, some, rows, best, scores)
     return best

@@ -106,7 +106,7 @@ def _sums(starts: Any, columns: Any, weights: Reals, vectors: Vectors, out: Real
                 out[row, column] += weight * np.float32(vectors[vector, column])
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True)  # type: ignore[untyped-decorator]
+@numba.njit(nogil=True, cache=True, fastmath=True)
 def _dense_dots(left: Any, right: Any, left_rows: Numbers, right_rows: Numbers, out: Reals) -> None:
     for pair in range(len(out)):
         one, other, total = left_rows[pair], right_rows[pair], np.float32(0)

@@ -201,7 +201,10 @@ def _elsewhere() -> list[Ground]:
             unnamed & ~above & _clear("genus_under_rival"),
             "its definition calls it a kind of " + pl.col("genus_label"),
         ),
-        (unnamed & ~above & _clear("head_under_rival"), "its label names a kind of " + pl.col("head_label")),
+        (
+            unnamed & ~above & _clear("head_under_rival") & (pl.col("head_label") != pl.col("child_label")),
+            "its label names a kind of " + pl.col("head_label"),
+        ),
         (
             proposed & (pl.col("near_rival") > here) & (~above | (here == 0)),
             pl.format("{}, and {} under {}", _among_nearest("rival", "under " + rival), rest, parent),

@@ -206,7 +206,7 @@ class Signals:
             columns[f"parent_to_grandparent_{space}"] = usable * dots(vectors, vectors, parent, above)
 
         # The parents of the child's neighbours show what its own parent should be like.
-        asked, row = np.unique(2 * child + (place & 1), return_inverse=True)
+        asked, asking = np.unique(2 * child + (place & 1), return_inverse=True)
         wanted = (self.voters[asked >> 1] @ lineage.up).tocoo()
         kept = (wanted.col & 1) == (asked[wanted.row] & 1)
         wanted = matrix(
@@ -214,7 +214,7 @@ class Signals:
         )
         expected = sums(wanted, likeness.vectors["text"])
         length = np.sqrt(_squares(expected)).clip(1e-6)
-        columns["cos_expected"] = dots(expected, likeness.vectors["text"], row, parent) / length[row]
+        columns["cos_expected"] = dots(expected, likeness.vectors["text"], asking, parent) / length[asking]
         for space in ("label", "text"):
             to_parent = dots(likeness.vectors[space], likeness.vectors[space], child, parent)
             to_above, between = columns[f"cos_grandparent_{space}"], columns[f"parent_to_grandparent_{space}"]

@@ -59,10 +59,9 @@ class Wording:
             genera.append(self._read_definition(concept, definitions[concept], label))
         shape = (self._size, self._size)
         self.links = {
-            kind: matrix(*np.array(list(found)).reshape(-1, 2).T, list(found.values()), shape)
-            for kind, found in self._found.items()
+            kind: _cells(list(found), list(found.values()), shape) for kind, found in self._found.items()
         }
-        self.narrows = matrix(*np.array(self._narrowed).reshape(-1, 2).T, 1, shape).sign()
+        self.narrows = _cells(self._narrowed, 1, shape).sign()
         """Whether a label is another with nothing but modifiers, as "axillary bud" is "bud"."""
         del self._labels, self._narrowed, self._openers, self._found, self._named, self._beginnings
 
@@ -70,6 +69,8 @@ class Wording:
         self.label_lengths = np.array([len(label) for label in labels], np.float32)
         negators = {word for word, key in enumerate(self._keys) if key in _NEGATORS}
         self.negated = np.array([not negators.isdisjoint(label) for label in labels], np.float32)
+        joining = {word for word, kind in enumerate(self._classes) if kind == lexicon.CONJUNCTION}
+        self.joined = np.array([not joining.isdisjoint(label) for label in labels], np.bool_)
         self.defined = np.array([bool(words) for words in definitions], np.float32)
         names = [sum(others, label) for label, others in zip(labels, synonyms, strict=True)]
         texts = {
@@ -253,6 +254,11 @@ class Wording:
         concept, word = _flat(rows)
         kept = self._is_content[word]
         return matrix(concept[kept], self._stem[word[kept]], 1, (self._size, len(self.stems))).sign()
+
+
+def _cells(pairs: list[tuple[int, int]], values: list[float] | float, shape: tuple[int, int]) -> csr_array:
+    rows, columns = np.array(pairs).reshape(-1, 2).T
+    return matrix(rows, columns, values, shape)
 
 
 def _flat(rows: list[Words]) -> tuple[np.ndarray, np.ndarray]:

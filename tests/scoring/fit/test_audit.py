@@ -64,6 +64,11 @@ def test_labels_alone_show_a_reversed_axiom(audit):
     assert audit("axillary bud | is_a | bud")["axillary bud is_a bud"]["status"] == "valid"
 
 
+def test_a_union_is_wider_than_the_label_that_it_holds(audit):
+    rows = audit("deposit account | is_a | investment or deposit account")
+    assert not statuses(rows, "invalid")
+
+
 def test_an_axiom_is_not_its_own_evidence(audit, workspace):
     assert audit("zork | is_a | blivet")["zork is_a blivet"]["status"] == "unknown"
     asked = pl.DataFrame({"subject": ["Zork"], "relation": ["is_a"], "object": ["blivet"]})
