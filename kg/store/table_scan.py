@@ -7,7 +7,6 @@ are the commonest, and need none. Whatever is not plainly understood here is lef
 import operator
 import re
 from collections.abc import Callable, Mapping
-from functools import reduce
 from typing import Any, NamedTuple
 
 import polars as pl

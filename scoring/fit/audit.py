@@ -11,7 +11,7 @@ from kg.scoring.fit.likeness import Likeness
 from kg.scoring.fit.lineage import Lineage
 from kg.scoring.fit.network import Networks, Reals
 from kg.scoring.fit.products import Numbers, cells, dots
-from kg.scoring.fit.rivals import ABSENT, Contest, candidates, stacked
+from kg.scoring.fit.rivals import ABSENT, KINSHIP, Contest, candidates, stacked
 from kg.scoring.fit.signals import Columns, Signals
 
 FAULTS = ("parent", "direction", "relation")
@@ -22,6 +22,8 @@ _LENIENCE = 3
 # "bud is_a axillary bud" contradicts its own labels. The networks lean on the neighbours too, and are too
 # unsure of such an axiom where there are few, so its odds are multiplied by this.
 _CONTRADICTION = 5
+# A wrong parent is often a near miss, so its own parent and its siblings gain these log odds as proposals.
+_NEAR_MISS = 1.5
 _BLOCK = 1024
 _SHOWN, _LEAST_CLOSENESS = 10, 0.3  # the nearest concepts that a reason counts
 _NAMED = 5  # those that the evidence lists
@@ -80,7 +82,9 @@ class Audit:
         odds[union, FAULTS.index("direction")] /= _CONTRADICTION
         odds[self._loose[axioms], FAULTS.index("relation")] = 0
         odds[(self._loose | self._promised)[axioms]] /= _LENIENCE
-        best = rivals.argmax(axis=1)[:, None]
+        kinship = dict(zip(KINSHIP, contest.kinship, strict=True))
+        near = ((kinship["above"] == 1) | (kinship["beside"] == 1)) & (rivals > ABSENT)
+        best = (rivals + _NEAR_MISS * near).argmax(axis=1)[:, None]
         rival = np.where(rivals.max(axis=1) > ABSENT, np.take_along_axis(contest.rivals, best, 1)[:, 0], -1)
         counts = {name: np.expm1(own[name]).round() for name in own if name.startswith("analogies")}
         return pl.DataFrame(

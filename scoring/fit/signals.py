@@ -37,6 +37,7 @@ class Signals:
         self.voting = (lineage.under(near.ravel(), own) == 0).reshape(near.shape) & (
             likeness.closeness[..., 0] > -1
         )
+        self.voting &= likeness.closeness[..., 0] < 0.99  # nor has a namesake, whose axiom may be a copy
         closeness = np.where(self.voting[..., None], likeness.closeness, -1)
         self._closest = closeness.max(axis=1).clip(0)
         weights = np.exp(_SHARPNESS * (closeness - self._closest[:, None])) * self.voting[..., None]
