@@ -136,7 +136,7 @@ def _note(finding: Finding, relation: str, answers: list[Reading]) -> None:
 def _calibrate(findings: list[Finding], query: Query) -> None:
     odds, words = _odds(query), {word for finding in findings for word in stems(finding.quotation)}
     names, value = [stems(name) for name in query.subject], stems(query.object[0])
-    initials = "".join(word[0] for word in names[0])
+    initials = "".join(word[:1] for word in names[0])
     # "He was born in Ulm" does not show who was.
     nameless = not any(map(words.intersection, names)) and not (
         initials in words or words.issuperset(initials)

@@ -24,6 +24,7 @@ VERDICTS = [
     ("Microsoft", "FOUNDED_BY", "Marie Curie", "unknown"),
     ("Microsoft", "foundingDate", "date", "unknown"),
     ("Warsaw", "city", "Warsaw", "unknown"),
+    ("Route 0", "passes through", "Warsaw", "unknown"),
     ("Marie_Curie", "birthPlace", "Warsaw", "valid"),
     ("Marie Curie", "birthDate", "1867-11-07", "valid"),
     ("Marie Curie", "birthDate", "1869-11-07", "invalid"),
@@ -73,7 +74,7 @@ def test_a_verdict_comes_with_its_quotation(library, subject, relation, object, 
 
 
 def test_a_batch_gives_each_triple_the_verdict_that_it_gets_alone(library):
-    for verdicts in (VERDICTS, VERDICTS[6:]):
+    for verdicts in (VERDICTS, VERDICTS[7:]):
         rows = library.assess(frame(*(row[:3] for row in verdicts)))
         assert rows["status"].to_list() == [row[3] for row in verdicts]
 
