@@ -50,7 +50,7 @@ class Audit:
         """
         count, found = len(self._loose), []
         blocks = np.split(np.arange(count), range(_BLOCK, count, _BLOCK))
-        pool = ThreadPoolExecutor(threads)
+        pool = ThreadPoolExecutor(threads if len(blocks) > 8 else 1)  # a few blocks only fight BLAS for cores
         try:
             with (reporter or Reporter()).task("Auditing axioms", count) as advance:
                 for rows in pool.map(self._weighed, blocks):

@@ -61,12 +61,13 @@ class Checking:
         from kg.scoring.fit.audit import Audit
         from kg.scoring.fit.likeness import Likeness
         from kg.scoring.fit.network import load_networks
-        from kg.scoring.fit.second_reading import with_readings
+        from kg.scoring.fit.second_reading import reader_warming, with_readings
         from kg.scoring.fit.vectors import CachedEncoder
 
         resources, language, loaded = self._batch.resources, self._graph.language, self._hierarchies
         encode = CachedEncoder(resources)
 
+        @reader_warming(loaded.concepts, language, resources)
         def audited() -> dict[str, pl.DataFrame]:
             try:
                 likeness = Likeness(loaded.concepts, language, encode)

@@ -1,17 +1,30 @@
 """Asking the `entailment` reader whether a doubted axiom's definition states it after all."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import polars as pl
 
 from kg.corpus.language import Language
+from kg.scoring.entailment.model import read
 from kg.scoring.entailment.readers import BuiltInReader, Question, Readings
 from kg.scoring.fit.hierarchies import RELATIONS
 from kg.scoring.measure import Resources
 
 # Reading is slow, and changes few verdicts outside these values.
 _LOWEST, _HIGHEST = 0.005, 0.5
+_FEW = 200  # definitions, among which there may well be none to read
 _LONGEST = 220  # characters of a definition
+
+
+@contextmanager
+def reader_warming(concepts: pl.DataFrame, language: Language, resources: Resources) -> Iterator[None]:
+    """Load the reader on a spare core meanwhile. After a small edit that is a fifth of the whole job."""
+    with ThreadPoolExecutor(1) as pool:
+        if resources.threads > 1 and language.code == "en" and concepts["definition"].count() > _FEW:
+            pool.submit(read, [], [])
+        yield
 
 
 def with_readings(
