@@ -85,7 +85,7 @@ def _outermost(mentions: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _density(mass: Floats, document: np.ndarray, reach: int) -> Floats:
+def _density(mass: np.ndarray, document: np.ndarray, reach: int) -> Floats:
     """For each sentence, the mean `mass` of its neighbours over that of all sentences."""
     mass = mass / mass.mean() if mass.any() else np.ones(len(mass))
     at, sums = np.arange(len(mass)), np.append(0, mass.cumsum())

@@ -97,7 +97,7 @@ class ConceptLists:
             usage = unit_rows(self._anchors[concepts[some]] @ self._usages)
             if meaning is None:
                 total = (weights["usage"] + weights["meaning"] / 2) * usage @ self._usages.T
-                return np.asarray(expit(base + total) * usage.any(axis=1)[:, None])
+                return np.asarray(expit(base + total) * usage.any(axis=1, keepdims=True))
             total = (
                 weights["usage"] * usage @ self._usages.T
                 + weights["meaning"] * meaning[some] @ self._meanings.T
@@ -155,8 +155,8 @@ class ConceptLists:
     def _held(self, texts: pl.Series) -> sparse.csr_array:
         """The candidates in each text; the longer and the rarer, the more they count."""
         table, language = self._vocabulary.table, self._vocabulary.language
-        words = term_keys(texts.str.head(300).str.to_lowercase(), language).str.split(" ")
-        words = words.to_frame("word").with_row_index("text").explode("word")
+        split = term_keys(texts.str.head(300).str.to_lowercase(), language).str.split(" ")
+        words = split.to_frame("word").with_row_index("text").explode("word")
         keys = pl.DataFrame({"key": term_keys(table["name"], language)}).with_row_index("candidate")
         found = pl.concat(
             words.select(
