@@ -62,7 +62,7 @@ def tables():
             ("dog", "hound", "en:dog", "en:hound", "fused", 0.75, 1, "synonym", "mentions"),
             ("dog", "hound", "en:dog", "en:hound", "second", 0.5, 2, None, None),
         ),
-        "sources": table("sources", ("a.tsv", "/data/a.tsv", "triples", "tsv", "abc", 3, None)),
+        "sources": table("sources", ("a.tsv", "/data/a.tsv", "triples", "tsv", "abc", 3, *[None] * 5)),
         "originals": table("originals", ("zoo.ttl", "turtle", "urn:", bytes(range(256)))),
     }
 
