@@ -50,7 +50,7 @@ def assessed(name: str, share: float = 1, anywhere: bool = False) -> pl.DataFram
     """The claims with their verdicts. Unlike `validate`, `assess` does not merge equal triples."""
     with claim_set(name, share, anywhere) as (folder, claims), Workspace(folder / ".kg") as workspace:
         workspace.load(folder / "texts.jsonl")
-        return workspace.assess(claims, ["confidence", "entailment"])
+        return workspace.assess(claims)
 
 
 def balanced_accuracy(valid: pl.Series, labels: pl.Series) -> float:
