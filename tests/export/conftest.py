@@ -86,7 +86,7 @@ def fill_garden(workspace, tmp_path):
         graph.put("triples", graph.read("triples").update(verdicts, on=schema[:3]).with_columns(webp=42.5))
         found = pl.concat([graph.read("suggestions"), identified(suggestions, "en")], how="diagonal")
         graph.put("suggestions", found.select(list(TABLES["suggestions"])))
-        graph.put("related", pl.DataFrame(related, TABLES["related"], orient="row"))
+        graph.put("related", pl.DataFrame([(*row, None) for row in related], TABLES["related"], orient="row"))
         terms = [(row[3], row[1], row[1], "en") for row in related]
         graph.put("terms", graph.read("terms").vstack(pl.DataFrame(terms, TABLES["terms"], orient="row")))
     for *triple, _, judgment in rows.drop_nulls().rows():

@@ -30,7 +30,7 @@ def gold(workspace, tmp_path):
 @pytest.fixture
 def thesaurus(workspace):
     rows = [
-        ("<herb>", term, "en:<herb>", f"en:{term}", method, 1 / rank, rank, None)
+        ("<herb>", term, "en:<herb>", f"en:{term}", method, 1 / rank, rank, None, None)
         for method, terms in LISTS.items()
         for rank, term in enumerate(terms, 1)
     ]
