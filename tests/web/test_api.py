@@ -291,12 +291,14 @@ def test_the_same_answers_come_from_neo4j(api, connect, plant_garden, remote, se
         judge(client, ENGINE, 0)
     for path in (
         "triples",
-        "histogram",
         "concepts?search=ros",
         "concept?term=rose",
         "review/related?rater=ana",
     ):
         assert other.get(f"/api/{path}").json() == api.get(f"/api/{path}").json()
+    there, here = (client.get("/api/histogram").json() for client in (other, api))
+    assert f"--neo4j {remote.neo4j}" in there.pop("command") and "--neo4j" not in here.pop("command")
+    assert there == here
     with serve("--neo4j", remote.neo4j) as kg:
         assert f"Bolt: use the Neo4j server, at {remote.neo4j}" in kg.printed
         status = httpx.get(
