@@ -20,6 +20,7 @@ from kg.view import View
 
 _MOST_COMPOUNDS = 10_000
 _MOST_TERMS = 40_000
+_FEW_WORDS, _HABITUAL = 20_000, 3
 _FEW_TERMS = 5000  # up to so many, every term is weighed, even if it occurs once
 
 
@@ -94,6 +95,10 @@ def _candidates(state: State, view: View, hierarchy: Hierarchy, stated: pl.DataF
     generic = [*corpus.language.extraction["generic"], *corpus.language.extraction["quantities"]]
     terms = terms.filter(~pl.col("key").is_in(term_keys(generic, corpus.language).implode()))
     terms = terms.unique("key", keep="first", maintain_order=True)
+    if corpus.words < _FEW_WORDS and is_parsed(state):
+        # The parser takes "sow parsnips" for a noun phrase, and a short text has no counts to outvote it.
+        passing = pl.col("key").str.contains(" ") & (pl.col("mentions") < _HABITUAL)
+        terms = terms.filter(~passing | pl.col("key").is_in(said["key"].implode()))
     promising = (
         (pl.col("mentions") > 1)
         | pl.col("key").is_in(said["key"].implode())
