@@ -6,6 +6,7 @@ import polars as pl
 
 from kg.errors import NotFoundError
 from kg.model import STATEMENT
+from kg.scoring.measures.confidence import IN_THE_TEXT
 from kg.state import State
 from kg.view import View
 
@@ -46,7 +47,7 @@ def chunk_titles(state: State) -> pl.DataFrame:
 def _parted(triple: dict[str, Any]) -> tuple[str, str]:
     """The evidence from the ontology, and that from the text. An axiom may have both."""
     evidence = triple["evidence"] or ""
-    reasons, both, quotation = evidence.partition("\nIn the text: ")
+    reasons, both, quotation = evidence.partition(f"\n{IN_THE_TEXT}")
     from_text = triple["basis"] == "text" or (triple["basis"] is None and triple["document"])
     return ("", evidence) if from_text and not both else (reasons, quotation)
 

@@ -11,6 +11,8 @@ from kg.scoring.measures.entailment import ENTAILMENT, REFUTED, Entailment
 from kg.scoring.measures.fit import FIT, FITS, MISFITS
 from kg.scoring.measures.plausibility import PLAUSIBILITY
 
+IN_THE_TEXT = "In the text: "
+"""In an axiom's evidence, this leads the quotation that follows the ontology's own lines."""
 _REFUTED_BELOW = 0.05
 _PLAUSIBLE, _DOUBT = 0.7, 2  # below that plausibility, a reading loses up to this much of its log odds
 _DISPUTED = 0.1  # the fit below which one passage is not enough to make an axiom valid
@@ -104,7 +106,7 @@ def _with_ontology(table: pl.DataFrame) -> pl.DataFrame:
         .then(pl.min_horizontal(_FIT, text))
         .otherwise(_FIT)
     )
-    quoted = pl.when(stated | refuted).then("In the text: " + pl.col("evidence"))
+    quoted = pl.when(stated | refuted).then(IN_THE_TEXT + pl.col("evidence"))
     return table.with_columns(
         pl.when(by_text).then(pl.col("absent", "failed")),
         pl.when(by_text | stated | refuted).then(pl.col("document", "place")),
