@@ -79,7 +79,7 @@ def passages_of(state: State, hierarchy: Hierarchy, offered: Offered, terms: pl.
     answers = Readings(reader, state.resources().cache, state.reporter).of(questions, "Reading the evidence")
     read = pl.Series([answers[question].stated for question in questions], dtype=pl.Float64)
     rows = rows.with_columns(read=read).drop("label", "object")
-    return rows.sort("read", "evidence", descending=True).unique(TRIPLE, keep="first")
+    return rows.sort("read", "support", "evidence", descending=True).unique(TRIPLE, keep="first")
 
 
 def parents_weighed(

@@ -54,7 +54,7 @@ def test_another_tools_edit_shows(remote, fetches, tool):
 
 def test_a_triple_added_during_a_judgment_shows(remote, fetches, tool, monkeypatch):
     append = log.append
-    monkeypatch.setattr(log, "append", lambda run, entries: (tool(LINK), append(run, entries)))
+    monkeypatch.setattr(log, "append", lambda run, **given: (tool(LINK), append(run, **given)))
     remote.judge("basil", "is_a", "herb", 2, rater="a")
     assert remote.triples().filter(subject="spade", object="rake").height == 1
 
