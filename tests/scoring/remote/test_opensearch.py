@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from kg.errors import InputError, ServiceError
-from kg.jobs.count_sources import Service
+from kg.jobs.count_sources import Service, count_source
 from tests.servers.search import add_documents, create_index, opensearch
 
 
@@ -41,7 +41,7 @@ def test_plain_phrase_counts_equal_the_local_indexs_also_past_ten_thousand(
     )
     tables = []
     for source in ("corpus", index):
-        with loaded._count_source(source) as counts:
+        with count_source(loaded.state, source) as counts:
             found = counts.pair_counts(pairs.with_columns(relation=pl.lit("is_a")), "document")
             tables.append((found.n, found.table.select("a", "b", "ab").rows()))
     assert tables[0] == tables[1]
