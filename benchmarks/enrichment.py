@@ -125,7 +125,7 @@ def sample_extract(keep: Path | None, seed: int) -> None:
             ["Command", "Seconds", "CPU seconds", "MB"],
             [["`kg extract`", timing.seconds, timing.cpu_seconds, timing.megabytes]],
         )
-        summary = workspace.validate().select("relation", "triples", "valid")
+        summary = workspace.validate("plausibility").select("relation", "triples", "valid")
         print_table(summary.columns, [list(row) for row in summary.rows()])
         valid = workspace.triples(status="valid").select("subject", "relation", "object")
     shuffled = valid.sample(fraction=1, shuffle=True, seed=seed)
