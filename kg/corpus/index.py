@@ -43,7 +43,7 @@ class Corpus:
     def with_wordings(self, wordings: Mapping[str, Sequence[str]]) -> "Corpus":
         """The same text, with these `wordings`. Give them as `kg.model.term_name`s."""
         other = copy(self)
-        other.wordings, other.segments = wordings, self.segments
+        other.wordings, other.segments, other.derived = wordings, self.segments, self.derived
         return other
 
     @cached_property

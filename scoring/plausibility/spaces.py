@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg.cache import Parts
+from kg.cache import Cache, Parts
 from kg.corpus.common_words import CommonWords, count_common_words
 from kg.corpus.index import Corpus
 from kg.corpus.kernel import Ints
@@ -74,7 +74,7 @@ class Spaces:
         return np.asarray(weights, np.float32)
 
 
-_opened: WeakKeyDictionary[Corpus, Spaces] = WeakKeyDictionary()
+_opened: WeakKeyDictionary[Cache, Spaces] = WeakKeyDictionary()
 
 
 def spaces_of(corpus: Corpus) -> Spaces:
@@ -89,16 +89,16 @@ def spaces_of(corpus: Corpus) -> Spaces:
         }
 
     with _building:
-        if corpus not in _opened:
+        if corpus.derived not in _opened:
             kept = corpus.derived.keyed("spaces", corpus.language.lexicon_fingerprint).get("arrays", build)
 
             def part(name: str, kind: Any) -> Any:
                 return kind(*(kept[f"{name}.{field.name}"] for field in fields(kind)))
 
-            _opened[corpus] = Spaces(
+            _opened[corpus.derived] = Spaces(
                 part("vocabulary", CommonWords), part("topic", Space), part("syntax", Space)
             )
-        return _opened[corpus]
+        return _opened[corpus.derived]
 
 
 def build_spaces(corpus: Corpus) -> Spaces:
